@@ -1,0 +1,18 @@
+package dev.weft;
+
+/** What tasks run on. Choose one with {@code -Dweft.backend=NAME} or {@link Scheduler.Builder#backend}. */
+public enum Backend {
+    /**
+     * The default: virtual threads on one carrier. Sockets, {@code Thread.sleep} and JDK locks park only the task. Needs
+     * {@code --add-opens java.base/java.lang=ALL-UNNAMED}.
+     */
+    VIRTUAL,
+    /**
+     * The fastest: bare continuations on one carrier. Tasks share one Thread and its thread-locals, a JDK wait stalls
+     * them all, and no JDK lock, monitor or ScopedValue binding may be held across a switch. Needs {@code --add-exports
+     * java.base/jdk.internal.vm=ALL-UNNAMED}.
+     */
+    CONTINUATION,
+    /** A thread for each task, all running in parallel. Needs no flag. */
+    THREADS
+}

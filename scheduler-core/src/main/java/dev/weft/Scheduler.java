@@ -1,0 +1,197 @@
+package dev.weft;
+
+import dev.weft.internal.runtime.ExecutorView;
+import dev.weft.internal.runtime.MainRun;
+import dev.weft.internal.runtime.SchedulerCore;
+import dev.weft.internal.runtime.Settings;
+import dev.weft.internal.runtime.Submission;
+import dev.weft.internal.runtime.TaskState;
+import dev.weft.internal.runtime.Waiter;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ThreadFactory;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs tasks: for one {@linkplain Builder#run run}, {@linkplain Builder#start by itself} inside a service, or while a
+ * {@linkplain Builder#hosted host} pumps it. Its methods work from any task or thread. Its threads are daemons.
+ */
+public final class Scheduler implements Executor, AutoCloseable {
+    private final SchedulerCore core;
+    private final ExecutorService executorView;
+
+    Scheduler(SchedulerCore core) {
+        this.core = core;
+        this.executorView = new ExecutorView(core);
+    }
+
+    /** Returns a builder with the default settings. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /**
+     * Returns the calling task's scheduler.
+     *
+     * @throws IllegalStateException outside a task
+     */
+    public static Scheduler current() {
+        return TaskState.ofCaller("Scheduler.current").core().handle();
+    }
+
+    /**
+     * Spawns a task. Never switches. Its failure goes to {@link Builder#onFailure}, or else shuts the scheduler down.
+     *
+     * @throws java.util.concurrent.RejectedExecutionException once it is shutting down, unless its own task calls
+     */
+    public Task go(Body<?> body) {
+        return core.spawn(Waiter.ofCaller(), null, body, null);
+    }
+
+    /** Like {@link #go(Body)}, with a name for reports. */
+    public Task go(String name, Body<?> body) {
+        return core.spawn(Waiter.ofCaller(), Weft.requireName(name), body, null);
+    }
+
+    /** Like {@link #go(Body)}. */
+    @Override
+    public void execute(Runnable job) {
+        go(Objects.requireNonNull(job, "the job is null")::run);
+    }
+
+    /**
+     * Like {@link #go(Body)}, but the result or failure goes to the returned future. Cancelling the future cancels the
+     * task, and a task that ends by cancellation cancels the future. In a task, wait for it with {@link Weft#await}.
+     */
+    public <T extends @Nullable Object> CompletableFuture<T> submit(ValueBody<T, ?> body) {
+        return Submission.submit(core, body);
+    }
+
+    /**
+     * Runs a hosted scheduler's tasks while the caller waits, until none is ready or the budget of real time is spent.
+     * The budget is checked between turns, and a ready task gets one turn however small it is. What the caller and the
+     * tasks wrote is visible to the other afterwards. The caller keeps its interrupt flag.
+     *
+     * @return true if tasks are still ready
+     * @throws IllegalStateException if the scheduler is not hosted, is being pumped already, or has ended
+     */
+    public boolean pump(Duration budget) {
+        return core.pump(budget);
+    }
+
+    /**
+     * Returns this scheduler as an ExecutorService that runs each job as a task. Its {@code shutdown} and {@code close}
+     * let the scheduler's tasks finish, and its {@code shutdownNow} cancels them; each ends the scheduler itself.
+     */
+    public ExecutorService asExecutorService() {
+        return executorView;
+    }
+
+    /** Describes each task and what it waits for. Never switches. */
+    public String dump() {
+        return core.dump();
+    }
+
+    /**
+     * Cancels all tasks, waits for them to unwind, and throws the failure that nobody owned, if there was one. May
+     * switch, and cannot be cancelled. In one of its own tasks it only cancels. Closing again does nothing.
+     *
+     * @throws IllegalStateException if tasks outlast the {@linkplain Builder#shutdownGrace grace period}
+     */
+    @Override
+    public void close() {
+        core.close();
+    }
+
+    @Override
+    public String toString() {
+        return core.toString();
+    }
+
+    /** Settings for schedulers. One builder can make many, but is not safe to change from several threads. */
+    public static final class Builder {
+        final Settings settings = new Settings();
+
+        private Builder() {}
+
+        /** Names the scheduler and its carrier thread. */
+        public Builder name(String name) {
+            settings.name = Weft.requireName(name);
+            return this;
+        }
+
+        /** Chooses the backend, overriding {@code -Dweft.backend}. */
+        public Builder backend(Backend backend) {
+            settings.backend = Objects.requireNonNull(backend, "the backend is null: leave it out for the default");
+            return this;
+        }
+
+        /** Makes each task's thread with this factory. It implies {@link Backend#THREADS}. */
+        public Builder threadFactory(ThreadFactory factory) {
+            settings.threadFactory = Objects.requireNonNull(factory, "the factory is null: leave it out for none");
+            return this;
+        }
+
+        /** Gives a hosted scheduler its host's time, read at each pump. While it stands or goes back, time stands. */
+        public Builder clock(InstantSource clock) {
+            settings.clock = Objects.requireNonNull(clock, "the clock is null: leave it out for real time");
+            return this;
+        }
+
+        /**
+         * Takes the failures that would otherwise end the scheduler, apart from main's. The handler runs in the failed
+         * task. If it throws, the scheduler ends with both exceptions.
+         */
+        public Builder onFailure(BiConsumer<Task, Throwable> handler) {
+            settings.onFailure = Objects.requireNonNull(handler, "the handler is null: leave it out for none");
+            return this;
+        }
+
+        /** Ends the scheduler with a {@link DeadlockException} when a deadlock is only suspected, instead of logging. */
+        public Builder failOnSuspicion() {
+            settings.failOnSuspicion = true;
+            return this;
+        }
+
+        /** Sets how long shutdown waits for the next task to end before it abandons the rest: five seconds by default. */
+        public Builder shutdownGrace(Duration grace) {
+            if (!Objects.requireNonNull(grace, "the grace period is null").isPositive()) {
+                throw new IllegalArgumentException("The grace period must be longer than zero, not " + grace);
+            }
+            settings.shutdownGrace = grace;
+            return this;
+        }
+
+        /** Sets the stack in bytes of the carrier (16 MB by default) or, in threads mode, of each task's thread. */
+        public Builder stackSize(long bytes) {
+            if (bytes <= 0) throw new IllegalArgumentException("The stack size must be above zero, not " + bytes);
+            settings.stackSize = bytes;
+            return this;
+        }
+
+        /** {@link Weft#run} with these settings. */
+        public <X extends Exception> void run(Body<X> main) throws X {
+            MainRun.call(settings, Weft.returningNull(main), main);
+        }
+
+        /** {@link Weft#call} with these settings. */
+        public <T extends @Nullable Object, X extends Exception> T call(ValueBody<T, X> main) throws X {
+            return MainRun.call(settings, Objects.requireNonNull(main, "the body is null"), main);
+        }
+
+        /** Returns a scheduler that runs by itself until it is closed. Being idle is never a deadlock for it. */
+        public Scheduler start() {
+            return SchedulerCore.open(settings, false);
+        }
+
+        /** Returns a scheduler whose tasks run only during {@link Scheduler#pump} and its close. Not for threads mode. */
+        public Scheduler hosted() {
+            return SchedulerCore.open(settings, true);
+        }
+    }
+}

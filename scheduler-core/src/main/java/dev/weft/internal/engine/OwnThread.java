@@ -1,0 +1,21 @@
+package dev.weft.internal.engine;
+
+/** A platform thread of Weft's own: a daemon that inherits no thread-locals and never counts as the program's. */
+public class OwnThread extends Thread {
+    /** The ancestor of every group that Weft makes. */
+    public static final ThreadGroup WEFT = new ThreadGroup(rootGroup(), "weft");
+
+    /** A stack size of zero means the JVM's default. */
+    @SuppressWarnings("this-escape") // setDaemon is final and touches only Thread's own state
+    public OwnThread(ThreadGroup group, String name, long stackSize, Runnable body) {
+        super(group, body, name, stackSize, false);
+        setDaemon(true);
+    }
+
+    /** Returns the group that holds every platform thread. */
+    public static ThreadGroup rootGroup() {
+        ThreadGroup group = Thread.currentThread().getThreadGroup();
+        while (group.getParent() != null) group = group.getParent();
+        return group;
+    }
+}

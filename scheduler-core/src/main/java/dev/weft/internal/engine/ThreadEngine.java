@@ -1,0 +1,50 @@
+package dev.weft.internal.engine;
+
+import java.util.Objects;
+import java.util.concurrent.ThreadFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Runs each task on a thread of its own, in parallel with the others. */
+public final class ThreadEngine implements Engine<Fiber> {
+    private final ThreadGroup group;
+    private final @Nullable ThreadFactory factory;
+    private final long stackSize;
+
+    /** Makes threads with the factory or, without one, platform threads in the group. */
+    public ThreadEngine(ThreadGroup group, @Nullable ThreadFactory factory, long stackSize) {
+        this.group = group;
+        this.factory = factory;
+        this.stackSize = stackSize;
+    }
+
+    @Override
+    public Fiber newFiber(Job job) {
+        if (factory != null) {
+            return new ThreadFiber(Objects.requireNonNull(factory.newThread(job), "the ThreadFactory returned null"));
+        }
+        return new ThreadFiber(new OwnThread(group, String.valueOf(job.threadName()), stackSize, job));
+    }
+
+    private static final class ThreadFiber extends Fiber {
+        private final Thread thread;
+
+        ThreadFiber(Thread thread) {
+            this.thread = thread;
+        }
+
+        @Override
+        public Thread thread() {
+            return thread;
+        }
+
+        @Override
+        public void start() {
+            thread.start();
+        }
+
+        @Override
+        public StackTraceElement[] stack() {
+            return thread.getStackTrace();
+        }
+    }
+}

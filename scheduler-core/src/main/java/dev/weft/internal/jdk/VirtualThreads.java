@@ -1,0 +1,99 @@
+package dev.weft.internal.jdk;
+
+import static java.lang.invoke.MethodType.methodType;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** Virtual threads on an executor of our own. Only {@link #USABLE} and {@link #require} work without the JVM flag. */
+public final class VirtualThreads {
+    /** Whether the flag was given and this JDK has the expected internals. */
+    public static final boolean USABLE;
+
+    private static final JdkAccess ACCESS;
+
+    static {
+        boolean open = Thread.class.getModule().isOpen("java.lang", VirtualThreads.class.getModule());
+        Throwable mismatch = null;
+        try {
+            if (open) MethodHandles.lookup().ensureInitialized(Internals.class);
+        } catch (IllegalAccessException | LinkageError e) {
+            mismatch = e;
+        }
+        ACCESS = new JdkAccess("virtual", "--add-opens", "java.lang", open, mismatch);
+        USABLE = ACCESS.usable();
+    }
+
+    private VirtualThreads() {}
+
+    /** Throws an IllegalStateException that says what to do, unless {@link #USABLE}. */
+    public static void require() {
+        ACCESS.require();
+    }
+
+    /** Returns an unstarted virtual thread that hands itself to {@code executor} whenever it can run. */
+    public static Thread create(Executor executor, @Nullable String name, Runnable body) {
+        try {
+            return (Thread) Internals.CREATE.invokeExact(executor, name, 0, body);
+        } catch (Throwable e) {
+            throw JdkAccess.unchecked(e);
+        }
+    }
+
+    /** Returns a virtual thread's executor. A virtual thread constructed inside another inherits it. */
+    public static Executor executorOf(Thread virtual) {
+        return (Executor) Internals.EXECUTOR.get(virtual);
+    }
+
+    /** Returns the scheduler of the JVM's ordinary virtual threads. */
+    public static Executor defaultScheduler() {
+        return Internals.DEFAULT_SCHEDULER;
+    }
+
+    /** Offers the processor to other OS threads, where {@code Thread.yield} would switch virtual threads. */
+    public static void yieldProcessor() {
+        try {
+            Internals.YIELD_PROCESSOR.invokeExact();
+        } catch (Throwable e) {
+            throw JdkAccess.unchecked(e);
+        }
+    }
+
+    /**
+     * Starts the JVM-wide socket pollers from the calling platform thread. They are virtual threads, so if a task were
+     * first to block on a socket they would inherit its executor.
+     */
+    public static void startPollers() {
+        try {
+            Class.forName("sun.nio.ch.Poller");
+        } catch (ClassNotFoundException e) {
+            new JdkAccess(ACCESS.backend(), ACCESS.option(), ACCESS.packageName(), true, e).require();
+        }
+    }
+
+    private static final class Internals {
+        static final MethodHandle CREATE;
+        static final MethodHandle YIELD_PROCESSOR;
+        static final VarHandle EXECUTOR;
+        static final Executor DEFAULT_SCHEDULER;
+
+        static {
+            try {
+                Class<?> type = Class.forName("java.lang.VirtualThread");
+                var lookup = MethodHandles.privateLookupIn(type, MethodHandles.lookup());
+                var shape = methodType(void.class, Executor.class, String.class, int.class, Runnable.class);
+                CREATE = lookup.findConstructor(type, shape).asType(shape.changeReturnType(Thread.class));
+                EXECUTOR = lookup.findVarHandle(type, "scheduler", Executor.class);
+                DEFAULT_SCHEDULER = (Executor) lookup.findStatic(type, "defaultScheduler", methodType(Executor.class))
+                        .invokeExact();
+                YIELD_PROCESSOR = MethodHandles.privateLookupIn(Thread.class, MethodHandles.lookup())
+                        .findStatic(Thread.class, "yield0", methodType(void.class));
+            } catch (Throwable e) {
+                throw new LinkageError("java.lang.VirtualThread has changed", e);
+            }
+        }
+    }
+}

@@ -1,0 +1,27 @@
+package dev.weft.internal.runtime;
+
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/** Something to do at a deadline. It may still fire just after it was cleared from another thread. */
+abstract class Alarm {
+    long deadline;
+
+    /** On a carrier: its rank among equal deadlines, and its place in the heap or -1. */
+    long order;
+
+    int heapIndex = -1;
+
+    /** On the shared timer: its entry there. */
+    volatile @Nullable Future<?> scheduled;
+
+    /** Set when it is cleared for good, in case that overtakes its setting. */
+    volatile boolean cleared;
+
+    Alarm(long deadline) {
+        this.deadline = deadline;
+    }
+
+    /** Runs on the carrier or the timer thread, outside any task. */
+    abstract void fire();
+}

@@ -1,0 +1,190 @@
+package dev.weft.internal.runtime;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Which of a waiter's regions are cancelled, which are shielded, and the interrupts that go with that. */
+final class Cancellation {
+    // Invariant: the waiter's CANCELLED flag is set exactly if the current level has a cancelled region.
+    // Invariant: regions change only under the lock, and a wait is claimed as cancelled under it too, so a late
+    // canceller cannot hit a wait outside its region.
+    // Thread.interrupt can block, so it is called outside the lock and counted in interruptsInFlight. The waiter
+    // lets those land before it clears its flag, so none arrives after the region has ended.
+    private final Waiter waiter;
+    private final GuardState lock = GuardState.spinLock();
+    private volatile Level level = new Level(null);
+    private final Level outermost = level;
+    private volatile boolean wholeTask;
+    private volatile int interruptsInFlight; // written under the lock
+    private volatile boolean interruptIsOurs;
+    private boolean thrown; // the waiter's own
+
+    /** The innermost open scope; the waiter's own. */
+    @Nullable
+    Scope innermost;
+
+    /** The regions between one shield and the next. Its fields are under the lock. */
+    static final class Level {
+        final @Nullable Level outer;
+        volatile int cancelledRegions;
+        volatile int pendingDeadlines;
+        boolean cancelledWhileHidden;
+        boolean interruptedBeforeHidden;
+
+        Level(@Nullable Level outer) {
+            this.outer = outer;
+        }
+    }
+
+    Cancellation(Waiter waiter) {
+        this.waiter = waiter;
+    }
+
+    Level level() {
+        return level;
+    }
+
+    boolean isTaskCancelled() {
+        return wholeTask;
+    }
+
+    boolean isShielded() {
+        return level != outermost;
+    }
+
+    /** Notes that a CancellationException is being thrown, and returns whether one was already. */
+    boolean thrownBefore() {
+        boolean before = thrown;
+        thrown = true;
+        return before;
+    }
+
+    /** Cancels a scope or, given null, the whole task. From any thread. */
+    void cancel(@Nullable Scope scope) {
+        boolean claimed;
+        Thread toInterrupt = null;
+        lock.lock();
+        try {
+            if (scope == null ? wholeTask : !scope.markCancelled()) return;
+            if (scope == null) wholeTask = true;
+            Level target = scope == null ? outermost : scope.level;
+            target.cancelledRegions = target.cancelledRegions + 1;
+            if (target != level) {
+                target.cancelledWhileHidden = true;
+                return;
+            }
+            // A task with no thread yet finds the owed interrupt when it starts.
+            Waiter.ATTENTION.getAndBitwiseOr(waiter, Waiter.CANCELLED | Waiter.INTERRUPT_OWED);
+            claimed = waiter.claimCancellation();
+            Thread thread = waiter.thread;
+            if (thread != null && !waiter.interruptsItself() && clearOwed()) {
+                toInterrupt = thread;
+                interruptsInFlight = interruptsInFlight + 1;
+            }
+        } finally {
+            lock.unlock();
+        }
+        try {
+            // Before the wake-up, so that the flag is set by the time the wait throws.
+            if (toInterrupt != null) interruptFromOutside(toInterrupt);
+        } finally {
+            if (claimed) waiter.ready();
+            else waiter.nudge();
+        }
+    }
+
+    private void interruptFromOutside(Thread thread) {
+        try {
+            interrupt(thread);
+        } finally {
+            lock.lock();
+            interruptsInFlight = interruptsInFlight - 1;
+            lock.unlock();
+        }
+    }
+
+    private void interrupt(@Nullable Thread thread) {
+        if (thread == null) return;
+        if (!thread.isInterrupted()) interruptIsOurs = true;
+        thread.interrupt();
+    }
+
+    private boolean clearOwed() {
+        int before = (int) Waiter.ATTENTION.getAndBitwiseAnd(waiter, ~Waiter.INTERRUPT_OWED);
+        return (before & Waiter.INTERRUPT_OWED) != 0;
+    }
+
+    /** In the waiter: delivers the interrupt that a canceller left to it. */
+    void takeOwedInterrupt() {
+        if (clearOwed()) interrupt(waiter.thread);
+    }
+
+    /** In the waiter: closes its innermost scope. */
+    void leave(Scope scope) {
+        boolean lastCancelled = false;
+        lock.lock();
+        try {
+            if (scope.markClosed()) {
+                scope.level.cancelledRegions = scope.level.cancelledRegions - 1;
+                lastCancelled = level.cancelledRegions == 0;
+                if (lastCancelled) clearFlags();
+            }
+        } finally {
+            lock.unlock();
+        }
+        if (lastCancelled) withdrawInterrupt();
+    }
+
+    private void withdrawInterrupt() {
+        thrown = false;
+        awaitInterrupts();
+        if (!interruptIsOurs) return;
+        interruptIsOurs = false;
+        Thread.interrupted();
+        // An outer region may have been cancelled just now, and its interrupt cleared with ours.
+        if ((waiter.attention & Waiter.CANCELLED) != 0) interrupt(waiter.thread);
+    }
+
+    /** In the waiter: hides every cancellation and interrupt so far, and those to come, until {@link #unshield}. */
+    void shield() {
+        Level hidden = level;
+        var inner = new Level(hidden);
+        lock.lock();
+        try {
+            level = inner;
+            hidden.cancelledWhileHidden = (waiter.attention & Waiter.INTERRUPT_OWED) != 0;
+            clearFlags();
+        } finally {
+            lock.unlock();
+        }
+        awaitInterrupts();
+        boolean interrupted = Thread.interrupted();
+        if (interrupted && interruptIsOurs) hidden.cancelledWhileHidden = true;
+        else hidden.interruptedBeforeHidden = interrupted;
+        interruptIsOurs = false;
+    }
+
+    void unshield() {
+        boolean cancelledMeanwhile;
+        Level outer = Objects.requireNonNull(level.outer);
+        lock.lock();
+        try {
+            level = outer;
+            cancelledMeanwhile = outer.cancelledWhileHidden;
+            if (outer.cancelledRegions > 0) Waiter.ATTENTION.getAndBitwiseOr(waiter, Waiter.CANCELLED);
+        } finally {
+            lock.unlock();
+        }
+        if (outer.interruptedBeforeHidden) Thread.currentThread().interrupt();
+        outer.interruptedBeforeHidden = false;
+        if (cancelledMeanwhile) interrupt(waiter.thread);
+    }
+
+    private void clearFlags() {
+        Waiter.ATTENTION.getAndBitwiseAnd(waiter, ~(Waiter.CANCELLED | Waiter.INTERRUPT_OWED));
+    }
+
+    private void awaitInterrupts() {
+        while (interruptsInFlight != 0) ThreadParking.yieldThread();
+    }
+}

@@ -1,0 +1,211 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.Body;
+import dev.weft.internal.engine.CarrierFiber;
+import dev.weft.spi.Guard;
+import dev.weft.spi.Operation;
+import dev.weft.spi.Outcome;
+import dev.weft.spi.SchedulerClock;
+import dev.weft.spi.TaskOwner;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A task on a single carrier: how it parks, yields and is woken. */
+final class CarrierTask extends TaskState {
+    // The plain fields belong to the carrier, which means the run loop and whichever task it is running.
+    // Being resumed proves nothing: the task goes on only when its signal is READY.
+
+    // Where the run loop has the task. These are bytes and not an enum because a switch stores them several
+    // times, and a stored reference costs a write barrier.
+    static final byte UNADMITTED = 0;
+    static final byte QUEUED = 1;
+    static final byte RUNNING = 2;
+    static final byte PARKED = 3;
+    static final byte IN_JDK_WAIT = 4;
+    static final byte ENDED = 5;
+
+    static final VarHandle IN_INBOX = Fields.handle(MethodHandles.lookup(), "inInbox", boolean.class);
+
+    final RunLoop loop;
+    byte place = UNADMITTED;
+
+    /** Whether it is inside its fiber's suspend, or its stepAside. */
+    boolean suspended;
+
+    boolean yielding;
+
+    /** Whether the JDK asked for a resume while it was still running. */
+    boolean resumeAgain;
+
+    @Nullable
+    CarrierFiber fiber;
+
+    /** The inbox's link, and its mark against being pushed twice. */
+    @Nullable
+    CarrierTask nextInInbox;
+
+    volatile boolean inInbox;
+    private @Nullable Alarm timeout;
+
+    CarrierTask(RunLoop loop, long id, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
+        super(loop.scheduler, id, name, body, owner);
+        this.loop = loop;
+    }
+
+    @Override
+    public void run() {
+        CarrierTask task = this;
+        do {
+            task.live();
+            task = task.loop.retire(task);
+        } while (task != null);
+    }
+
+    @Override
+    void awaitReady(long deadline) {
+        if (deadline != SchedulerClock.NEVER || attention != 0) {
+            awaitSlowly(deadline);
+            return;
+        }
+        while (signal != READY) {
+            if (attention != 0 || Thread.currentThread().isInterrupted()) {
+                awaitSlowly(SchedulerClock.NEVER);
+                return;
+            }
+            suspend();
+        }
+    }
+
+    private void awaitSlowly(long deadline) {
+        if (isObserved()) parking();
+        if (deadline == SchedulerClock.PAST && claim(Outcome.TIMED_OUT)) return;
+        boolean interrupted = false;
+        try {
+            if (deadline != SchedulerClock.NEVER) loop.deadlines.add(timeoutAt(deadline));
+            while (signal != READY) {
+                if ((attention & ABANDONED) != 0) parkForGood();
+                // A virtual thread cannot park with its flag set.
+                interrupted |= Thread.interrupted();
+                if (seesCancellation(interrupted) && claimCancellation()) return;
+                suspend();
+            }
+        } finally {
+            if (timeout != null) loop.deadlines.remove(timeout);
+            if (interrupted) Thread.currentThread().interrupt();
+        }
+    }
+
+    private void suspend() {
+        suspended = true;
+        try {
+            Objects.requireNonNull(fiber).suspend();
+        } finally {
+            suspended = false;
+        }
+        budget = BUDGET;
+    }
+
+    private Alarm timeoutAt(long deadline) {
+        if (timeout == null) {
+            timeout = new Alarm(deadline) {
+                @Override
+                void fire() {
+                    if (claim(Outcome.TIMED_OUT)) ready();
+                }
+            };
+        }
+        timeout.deadline = deadline;
+        return timeout;
+    }
+
+    @Override
+    public void ready() {
+        requireClaimed();
+        if (isObserved()) observer().readied(handle, Waiter.ofCaller());
+        if (loop.isCallerOnCarrier()) {
+            SIGNAL.setRelease(this, READY);
+            if (place == PARKED) loop.enqueue(this);
+        } else {
+            readyFromOutside();
+        }
+    }
+
+    private void readyFromOutside() {
+        CarrierFiber waiting = fiber;
+        signal = READY;
+        if (waiting == null || !waiting.wakeFromOutside()) loop.inbox.push(this);
+    }
+
+    @Override
+    public boolean requestResume() {
+        if (!loop.isCallerOnCarrier()) return loop.inbox.push(this);
+        return loop.wake(this);
+    }
+
+    @Override
+    void nudge() {
+        if (!loop.isCallerOnCarrier() && !loop.inbox.push(this)) RunLoop.release(this);
+    }
+
+    @Override
+    boolean interruptsItself() {
+        return loop.isCallerOnCarrier() && (suspended || yielding);
+    }
+
+    @Override
+    void offerSwitch(Operation operation, @Nullable Guard guard) {
+        loop.offerSwitch(this, operation, guard);
+    }
+
+    @Override
+    void yieldTurn() {
+        loop.yieldTurn(this);
+    }
+
+    /** Leaves the carrier and goes to the back of the run queue. */
+    void stepAside() {
+        yielding = true;
+        try {
+            Objects.requireNonNull(fiber).stepAside();
+        } finally {
+            yielding = false;
+        }
+        if (attention != 0) attendAfterSwitch();
+    }
+
+    @Override
+    void parkForGood() {
+        while (true) {
+            Thread.interrupted();
+            suspend();
+        }
+    }
+
+    @Override
+    public int choose(int count) {
+        return loop.choose(count);
+    }
+
+    @Override
+    public SingleCarrier carrier() {
+        return loop;
+    }
+
+    @Override
+    public boolean isParked() {
+        return isUnclaimed() && place == PARKED;
+    }
+
+    @Override
+    @Nullable
+    CarrierFiber fiber() {
+        return fiber;
+    }
+
+    @Override
+    public @Nullable String threadName() {
+        return givenName();
+    }
+}

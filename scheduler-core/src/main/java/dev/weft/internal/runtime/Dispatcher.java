@@ -1,0 +1,78 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.Body;
+import dev.weft.internal.engine.Carrier;
+import dev.weft.spi.TaskOwner;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** The half of a scheduler that depends on how tasks run: in turns on one carrier, or each on its own thread. */
+abstract class Dispatcher {
+    /** Safe to keep and to share between tasks, unlike ThreadLocalRandom.current() itself. */
+    static final RandomGenerator ANY_THREAD_RANDOM =
+            () -> ThreadLocalRandom.current().nextLong();
+
+    final SchedulerCore scheduler;
+    final Carrier carrier;
+
+    Dispatcher(SchedulerCore scheduler, Carrier carrier) {
+        this.scheduler = scheduler;
+        this.carrier = carrier;
+    }
+
+    /** On the scheduler's own thread: works until every task has ended or been abandoned. Throws nothing. */
+    abstract void run();
+
+    /** Spawns from any thread. Returns null if the scheduler has ended. */
+    abstract @Nullable TaskState spawn(Waiter spawner, @Nullable String name, Body<?> body, @Nullable TaskOwner owner);
+
+    /** From any thread, once the scheduler is stopping. Tasks spawned later start cancelled. */
+    abstract void cancelAll();
+
+    /** From any thread: has the scheduler's own thread look again at whether it is done or stuck. */
+    abstract void recheck();
+
+    /** From any thread: gives up on the remaining tasks, which are already marked. */
+    abstract void abandon();
+
+    /** From any thread: the live tasks, oldest first. */
+    abstract List<TaskState> tasks();
+
+    /** From any thread: roughly how many tasks have ended. */
+    abstract long endedTasks();
+
+    /** On the scheduler's own thread. */
+    abstract @Nullable TaskState youngest();
+
+    /** On the scheduler's own thread: whether no task has been able to run since it last found none. */
+    abstract boolean isStillIdle();
+
+    /** On the scheduler's own thread: whether any task has begun a wait since the last call. */
+    abstract boolean takeNewWaits();
+
+    abstract AlarmClock alarms();
+
+    abstract boolean hasAlarms();
+
+    /** In one of its tasks: numbers a new primitive. */
+    abstract long nextGuardSerial();
+
+    /** From any thread, when someone waits for the scheduler's end or it has come: stops depending on a host. */
+    void unleash() {}
+
+    RandomGenerator random() {
+        return ANY_THREAD_RANDOM;
+    }
+
+    /** Returns whether {@code Weft.blocking} should move its body to another thread. */
+    boolean offloadsBlockingCalls() {
+        return true;
+    }
+
+    /** Hears that a stranger is about to use a primitive that one of its tasks made. */
+    void touchedFromOutside(GuardState guard, Waiter stranger) {
+        if (guard.judged) Liveness.disproved(guard, stranger);
+    }
+}

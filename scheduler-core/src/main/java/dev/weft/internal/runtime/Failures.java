@@ -1,0 +1,114 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.Task;
+import dev.weft.spi.TaskOwner;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Takes each failure to its owner, and keeps those that end the run. None is ever dropped. */
+final class Failures {
+    private final SchedulerCore scheduler;
+    private final GuardState lock = GuardState.spinLock();
+    private final List<Throwable> fatal = new ArrayList<>(); // under lock, oldest first
+    private boolean taken; // under lock
+
+    Failures(SchedulerCore scheduler) {
+        this.scheduler = scheduler;
+    }
+
+    /** In the failed task. */
+    void route(TaskState task, @Nullable TaskOwner owner, Throwable failure) {
+        addHint(failure);
+        try {
+            if (owner != null && owner.takeFailure(task.handle, failure)) return;
+            BiConsumer<Task, Throwable> handler = scheduler.settings.onFailure;
+            if (handler != null) {
+                // Shielded, or the handler of a cancelled task could not even wait to report the failure.
+                Waits.uncancellable(() -> handler.accept(task.handle, failure));
+                return;
+            }
+        } catch (Throwable broken) {
+            endRun(task, failure);
+            endRun(task, broken);
+            return;
+        }
+        endRun(task, failure);
+    }
+
+    /** Ends the run for a task's failure, which the caller of run cannot have declared if it is checked. */
+    void endRun(TaskState task, Throwable failure) {
+        boolean unchecked = failure instanceof RuntimeException || failure instanceof Error;
+        endRun(unchecked ? failure : Handles.get().newTaskFailure(task.name(), task + " failed: " + failure, failure));
+    }
+
+    void endRun(Throwable failure) {
+        boolean late;
+        boolean first;
+        lock.lock();
+        try {
+            late = taken;
+            first = fatal.isEmpty();
+            if (!late) fatal.add(failure);
+        } finally {
+            lock.unlock();
+        }
+        if (late) {
+            Log.error("A task failed after " + scheduler + " had ended", failure);
+        } else if (first && !scheduler.hasMain() && !scheduler.shutdown.isStopping()) {
+            // Nobody is waiting for this scheduler, and a service must not stop in silence.
+            Log.error(scheduler + " is shutting down after a failure. To carry on instead, set onFailure.", failure);
+        }
+        scheduler.shutdown.stop();
+    }
+
+    /** Returns the failure that is ending the run, or null. */
+    @Nullable
+    Throwable first() {
+        lock.lock();
+        try {
+            return fatal.isEmpty() ? null : fatal.getFirst();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Returns the first failure with the later ones suppressed on it, to the first caller only; otherwise null. */
+    @Nullable
+    Throwable take() {
+        lock.lock();
+        try {
+            if (taken) return null;
+            taken = true;
+        } finally {
+            lock.unlock();
+        }
+        if (fatal.isEmpty()) return null;
+        Throwable first = fatal.getFirst();
+        Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        seen.add(first);
+        List<Throwable> later = fatal.stream().filter(seen::add).toList();
+        later.forEach(first::addSuppressed);
+        // The JVM's own errors, such as StackOverflowError, ignore what is suppressed on them.
+        if (first.getSuppressed().length == 0)
+            later.forEach(each -> Log.error("A later failure in " + scheduler, each));
+        return first;
+    }
+
+    /** {@code group.wait()} compiles, and the JDK's message for it does not help. */
+    private static void addHint(Throwable failure) {
+        if (!(failure instanceof IllegalMonitorStateException)) return;
+        StackTraceElement[] stack = failure.getStackTrace();
+        if (stack.length > 0
+                && stack[0].getClassName().equals("java.lang.Object")
+                && stack[0].getMethodName().startsWith("wait")) {
+            var hint = new IllegalStateException("Hint: wait() is Object.wait. A WaitGroup or a Cond has await().");
+            hint.setStackTrace(new StackTraceElement[0]);
+            failure.addSuppressed(hint);
+        }
+    }
+}

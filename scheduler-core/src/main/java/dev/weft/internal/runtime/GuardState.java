@@ -1,0 +1,131 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.internal.engine.Carrier;
+import dev.weft.spi.Guard;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** A guard's lock word, and what the scheduler knows of the primitive behind it. */
+public final class GuardState extends Guard {
+    // Invariant: (home, serial) is unique among guards that a select can meet, and is their lock order.
+    // Invariant: foreign is set before anyone but home's tasks changes the primitive, and is never cleared.
+    // Unlocking is one store that wakes nobody, so a thread that gives up spinning sleeps for a set time.
+
+    /** The describer of a primitive whose name says it all. */
+    public static final Describer NOTHING_TO_ADD = _ -> {};
+
+    private static final VarHandle LOCKED = Fields.handle(MethodHandles.lookup(), "locked", boolean.class);
+    private static final AtomicLong HOMELESS_SERIALS = new AtomicLong();
+    private static final int SPINS = 100;
+    private static final long SHORTEST_SLEEP_NANOS = 10_000;
+    private static final int MOST_DOUBLINGS = 7;
+
+    final @Nullable SchedulerCore home;
+    final String kind;
+    final Describer describer;
+    private final long serial;
+    private volatile boolean locked;
+    private volatile boolean shared;
+    private volatile @Nullable String name;
+    volatile boolean foreign;
+
+    /** Whether a wait on it was part of a deadlock verdict, which an outsider's touch would disprove. */
+    volatile boolean judged;
+
+    private GuardState(@Nullable SchedulerCore home, long serial, String kind, Describer describer) {
+        this.home = home;
+        this.serial = serial;
+        this.kind = kind;
+        this.describer = describer;
+    }
+
+    /** Returns the guard of a new primitive. */
+    public static GuardState create(String kind, Describer describer) {
+        Objects.requireNonNull(kind, "a Guard needs its primitive's kind, such as \"Chan\"");
+        Objects.requireNonNull(describer, "the describer is null: use Guard.of(kind) for none");
+        SchedulerCore home = Waiter.ofCaller().scheduler;
+        long serial = home == null ? HOMELESS_SERIALS.incrementAndGet() : home.dispatcher.nextGuardSerial();
+        return new GuardState(home, serial, kind, describer);
+    }
+
+    /** Returns a guard for one of the scheduler's own waits. It takes no number from the user's primitives. */
+    static GuardState unnumbered(String kind, Describer describer) {
+        return new GuardState(null, 0, kind, describer);
+    }
+
+    /** Returns a lock that never switches tasks, for the scheduler's own state. */
+    static GuardState spinLock() {
+        return unnumbered("lock", NOTHING_TO_ADD);
+    }
+
+    @Override
+    public void lock() {
+        if (!LOCKED.compareAndSet(this, false, true)) lockContended();
+    }
+
+    private void lockContended() {
+        boolean onCarrier = Thread.currentThread() instanceof Carrier || Carrier.jobOfCaller() != null;
+        boolean interrupted = false;
+        for (long attempt = 0; locked || !LOCKED.compareAndSet(this, false, true); attempt++) {
+            if (attempt < SPINS) {
+                Thread.onSpinWait();
+            } else if (onCarrier) {
+                Carrier.yieldProcessor();
+            } else {
+                interrupted |= Thread.interrupted();
+                LockSupport.parkNanos(this, SHORTEST_SLEEP_NANOS << Math.min(attempt - SPINS, MOST_DOUBLINGS));
+            }
+        }
+        if (interrupted) Thread.currentThread().interrupt();
+    }
+
+    @Override
+    public void unlock() {
+        LOCKED.setRelease(this, false);
+    }
+
+    @Override
+    public void name(String name) {
+        this.name = Objects.requireNonNull(name, "the name is null: leave out named(...) for a numbered one");
+    }
+
+    /** Returns the name that the user gave, or null. */
+    @Nullable
+    String givenName() {
+        return name;
+    }
+
+    @Override
+    public void share() {
+        shared = true;
+    }
+
+    @Override
+    public boolean isShared() {
+        return shared;
+    }
+
+    /** Notes a use by anyone but the tasks of its home. */
+    void touchedBy(Waiter stranger) {
+        if (!foreign) foreign = true;
+        if (home != null) home.dispatcher.touchedFromOutside(this, stranger);
+    }
+
+    @Override
+    public int compareTo(Guard other) {
+        var that = (GuardState) other;
+        int byHome = Long.compare(home == null ? 0 : home.id, that.home == null ? 0 : that.home.id);
+        return byHome != 0 ? byHome : Long.compare(serial, that.serial);
+    }
+
+    @Override
+    public String toString() {
+        String given = name;
+        if (given != null) return kind + " " + Text.quote(given);
+        return serial == 0 ? kind : kind + "#" + serial;
+    }
+}

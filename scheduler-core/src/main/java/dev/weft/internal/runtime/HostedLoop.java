@@ -1,0 +1,121 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.internal.engine.Carrier;
+import dev.weft.internal.engine.CarrierFiber;
+import dev.weft.internal.engine.Engine;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run loop that works only while its host waits in {@link #pump}. Tasks still run on the carrier: on the host's own
+ * thread they would erase its interrupt flag, and crash the JVM if it held a monitor.
+ */
+final class HostedLoop extends RunLoop {
+    // The host and the carrier take turns. pumping is set by the host and cleared by the carrier, and publishes
+    // the plain fields in each direction. Once unleashed, for shutdown, the carrier no longer waits for a host.
+    private static final int SPINS = Runtime.getRuntime().availableProcessors() > 1 ? 256 : 0;
+
+    private final @Nullable InstantSource hostClock;
+    private final AtomicReference<@Nullable Thread> host = new AtomicReference<>();
+    private volatile boolean pumping;
+    private volatile boolean unleashed;
+    private long pumpEnd;
+    private boolean workLeft;
+    private boolean begun; // whether the carrier has taken up the present pump
+
+    HostedLoop(SchedulerCore scheduler, Carrier carrier, Engine<CarrierFiber> engine) {
+        super(scheduler, carrier, engine);
+        this.hostClock = scheduler.settings.clock;
+    }
+
+    /** In the host: runs tasks until none is ready or the budget is spent, and returns whether any is still ready. */
+    boolean pump(Duration budget) {
+        if (!host.compareAndSet(null, Thread.currentThread())) {
+            throw new IllegalStateException(scheduler + " is being pumped already. Pump it from one place at a time.");
+        }
+        boolean interrupted = false;
+        try {
+            if (hostClock != null && scheduler.clock instanceof TimeSource.Manual clock) {
+                clock.advanceTo(TimeUnit.NANOSECONDS.convert(Duration.between(clock.start(), hostClock.instant())));
+            }
+            pumpEnd = TimeSource.REAL.deadlineAfter(budget);
+            workLeft = false;
+            pumping = true;
+            LockSupport.unpark(carrier);
+            for (int spins = SPINS; spins > 0 && pumping; spins--) Thread.onSpinWait();
+            while (pumping && !unleashed) {
+                interrupted |= Thread.interrupted();
+                LockSupport.park(this);
+            }
+            return workLeft;
+        } finally {
+            host.set(null);
+            if (interrupted) Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Lets the carrier run without being pumped, and frees a waiting host. */
+    @Override
+    void unleash() {
+        unleashed = true;
+        LockSupport.unpark(carrier);
+        LockSupport.unpark(host.get());
+    }
+
+    @Override
+    @Nullable
+    CarrierTask next() {
+        if (unleashed) return super.next();
+        if (begun && TimeSource.REAL.nanoTime() >= pumpEnd) {
+            poll();
+            if (queue.isEmpty()) return null;
+            endPump();
+        }
+        if (!begun) {
+            while (!pumping && !unleashed) {
+                Thread.interrupted();
+                LockSupport.park(this);
+            }
+            // Every pump runs at least one task, however small its budget, so that a late host still makes progress.
+            begun = true;
+            poll();
+        }
+        return super.next();
+    }
+
+    private void endPump() {
+        begun = false;
+        workLeft = !queue.isEmpty();
+        pumping = false;
+        LockSupport.unpark(host.get());
+    }
+
+    @Override
+    void idle() {
+        if (!unleashed) {
+            judge();
+            if (queue.isEmpty()) endPump();
+            return;
+        }
+        // Nobody moves the host's clock any more, so real time does, for cleanup that sleeps.
+        long before = TimeSource.REAL.nanoTime();
+        super.idle();
+        if (scheduler.clock instanceof TimeSource.Manual clock) {
+            clock.advanceTo(clock.deadlineAfter(TimeSource.REAL.nanoTime() - before));
+        }
+    }
+
+    @Override
+    boolean hasOtherWork() {
+        return super.hasOtherWork() || TimeSource.REAL.nanoTime() >= pumpEnd;
+    }
+
+    @Override
+    boolean mayRunOn() {
+        return false;
+    }
+}

@@ -1,0 +1,52 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.spi.Operation;
+import dev.weft.spi.Outcome;
+import dev.weft.spi.WaitNode;
+import dev.weft.spi.WaitQueue;
+
+/** Opens once: what a join, an await and a blocking call wait on. */
+final class Latch {
+    // Invariant: with the guard free, an open latch has no waiters.
+    final GuardState guard;
+    private final WaitQueue waiters;
+    private boolean open; // under guard
+
+    Latch(GuardState guard) {
+        this.guard = guard;
+        this.waiters = new WaitQueue(guard);
+    }
+
+    /** Returns a latch that something outside the scheduler will open, so that waiting on it is never a deadlock. */
+    static Latch external(String kind) {
+        var guard = GuardState.unnumbered(kind, GuardState.NOTHING_TO_ADD);
+        guard.share();
+        return new Latch(guard);
+    }
+
+    void open() {
+        WaitNode woken;
+        guard.lock();
+        try {
+            open = true;
+            woken = waiters.claimAll(Outcome.WOKEN);
+        } finally {
+            guard.unlock();
+        }
+        if (woken != null) woken.ready();
+    }
+
+    /** Returns false on timeout. The caller has passed its checkpoint. */
+    boolean await(Waiter caller, Operation operation, long deadline) {
+        WaitNode node;
+        guard.lock();
+        try {
+            if (open) return true;
+            node = caller.arm(operation);
+            waiters.add(node);
+        } finally {
+            guard.unlock();
+        }
+        return waiters.await(node, deadline) == Outcome.WOKEN;
+    }
+}

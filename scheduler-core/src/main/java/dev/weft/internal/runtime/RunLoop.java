@@ -1,0 +1,352 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.Body;
+import dev.weft.internal.engine.Carrier;
+import dev.weft.internal.engine.CarrierFiber;
+import dev.weft.internal.engine.Engine;
+import dev.weft.internal.hooks.Observer;
+import dev.weft.spi.Guard;
+import dev.weft.spi.Operation;
+import dev.weft.spi.SchedulerClock;
+import dev.weft.spi.SchedulerWaiter;
+import dev.weft.spi.TaskOwner;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a scheduler's tasks in turns on its carrier, first in, first out. */
+class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCarrier {
+    // Invariant: all state but the inbox belongs to the carrier: this loop, and the one task it is running.
+    // Invariant: a task is in the run queue exactly if its place is QUEUED.
+    // The loop never logs and never holds a monitor: a task would appear to own it, and the JVM can crash.
+    private static final int SWITCHES_PER_POLL = 32;
+    private static final int ID_BLOCK = 1 << 10;
+
+    final RunQueue queue = new RunQueue();
+    final DeadlineHeap deadlines = new DeadlineHeap();
+    final TaskList live = new TaskList();
+    final Inbox inbox;
+    private final Engine<CarrierFiber> engine;
+    private final boolean reusesFibers;
+    private final @Nullable Observer observer;
+    private final Consumer<CarrierTask> arrive = this::arrive;
+
+    // The carrier takes ids a block at a time, so that a spawn needs no atomic instruction.
+    private final AtomicLong reservedIds = new AtomicLong();
+    private long lastId;
+    private long lastReservedId;
+    private long lastGuardSerial;
+
+    int jdkWaits;
+    private int untilPoll;
+    private boolean newWaits;
+    private volatile boolean finished;
+
+    RunLoop(SchedulerCore scheduler, Carrier carrier, Engine<CarrierFiber> engine) {
+        super(scheduler, carrier);
+        this.engine = engine;
+        this.reusesFibers = engine.sharesThread();
+        this.observer = scheduler.observer;
+        this.inbox = new Inbox(carrier);
+    }
+
+    @Override
+    final void run() {
+        scheduler.guarded(engine::prepare);
+        while (!finished) {
+            try {
+                runUntilFinished();
+            } catch (Throwable e) {
+                carrier.running = null;
+                scheduler.failures.endRun(e);
+            }
+        }
+    }
+
+    private void runUntilFinished() {
+        while (!finished) {
+            CarrierTask task = next();
+            if (task != null) resume(task);
+            else if (!finished && !finishIfDone()) idle();
+        }
+    }
+
+    /** Takes the task to run next, or returns null if there is none. */
+    @Nullable
+    CarrierTask next() {
+        if (--untilPoll < 0 || queue.isEmpty()) poll();
+        return queue.poll();
+    }
+
+    /** Queues the tasks that other threads and due deadlines have woken. */
+    final void poll() {
+        untilPoll = SWITCHES_PER_POLL;
+        inbox.drain(arrive);
+        if (!deadlines.isEmpty() && !finished) deadlines.fireDue(scheduler.clock.nanoTime());
+    }
+
+    private void resume(CarrierTask task) {
+        CarrierFiber fiber = task.fiber;
+        if (fiber == null && (fiber = start(task)) == null) return;
+        task.place = CarrierTask.RUNNING;
+        if (observer != null) observer.switchedIn(task.handle);
+        carrier.running = task;
+        fiber.resume(task.suspended);
+        // A reused fiber comes back with another task on it.
+        var left = (CarrierTask) Objects.requireNonNull(carrier.running);
+        carrier.running = null;
+        if (observer != null) observer.switchedOut(left.handle);
+        if (left.suspended && !left.resumeAgain) {
+            left.place = CarrierTask.PARKED;
+            newWaits = true;
+        } else if (left.place != CarrierTask.ENDED) {
+            setAside(left);
+        }
+    }
+
+    /** A task gets its stack only when it first runs, which keeps a burst of spawns small. */
+    private @Nullable CarrierFiber start(CarrierTask task) {
+        try {
+            CarrierFiber fiber = engine.newFiber(task);
+            task.thread = fiber.thread();
+            fiber.start();
+            task.fiber = fiber;
+            return fiber;
+        } catch (OutOfMemoryError e) {
+            // The failure cancels everything, which frees memory; the task's finally blocks must still get to run.
+            enqueue(task);
+            scheduler.failures.endRun(e);
+            return null;
+        }
+    }
+
+    private void setAside(CarrierTask task) {
+        if (task.yielding || task.resumeAgain) {
+            task.resumeAgain = false;
+            // Whatever is due counts as runnable already, and so goes ahead of a task that yields.
+            task.place = CarrierTask.QUEUED;
+            try {
+                poll();
+            } finally {
+                queue.add(task);
+            }
+        } else {
+            task.place = CarrierTask.IN_JDK_WAIT;
+            jdkWaits++;
+        }
+    }
+
+    /** In a task whose body has ended: forgets it, and returns the next task if that can run on the same fiber. */
+    final @Nullable CarrierTask retire(CarrierTask task) {
+        if ((task.attention & Waiter.ABANDONED) != 0) task.parkForGood();
+        CarrierFiber fiber = task.fiber;
+        task.place = CarrierTask.ENDED;
+        if (reusesFibers) task.fiber = null;
+        live.remove(task);
+        if (!reusesFibers || observer != null || queue.isEmpty() || queue.get(0).fiber != null || !mayRunOn()) {
+            return null;
+        }
+        CarrierTask next = Objects.requireNonNull(queue.poll());
+        Thread.interrupted();
+        next.fiber = fiber;
+        next.place = CarrierTask.RUNNING;
+        carrier.running = next;
+        return next;
+    }
+
+    /** Returns whether one more task may start without the loop having a say. */
+    boolean mayRunOn() {
+        return --untilPoll >= 0;
+    }
+
+    private boolean finishIfDone() {
+        if (live.size() > 0 || scheduler.shutdown.isOpen() || !inbox.closeIfEmpty()) return false;
+        finished = true;
+        return true;
+    }
+
+    /** With no task to run: judges whether the rest are stuck, and sleeps until something can have changed. */
+    void idle() {
+        long nanos = judge();
+        if (!queue.isEmpty()) return;
+        if (!deadlines.isEmpty()) nanos = Math.min(nanos, deadlines.earliest() - scheduler.clock.nanoTime());
+        inbox.await(nanos);
+    }
+
+    /** Returns the real nanoseconds until it is worth judging again. */
+    final long judge() {
+        return jdkWaits > 0 ? SchedulerClock.NEVER : scheduler.liveness.whenIdle();
+    }
+
+    /** In a task at a slow checkpoint: makes it yield if its budget is spent. */
+    void offerSwitch(CarrierTask task, Operation operation, @Nullable Guard guard) {
+        if (task.budget < 0) yieldTurn(task);
+    }
+
+    /** In a task: lets everything runnable go first. */
+    void yieldTurn(CarrierTask task) {
+        task.budget = Waiter.BUDGET;
+        if (hasOtherWork()) task.stepAside();
+    }
+
+    /** In a task: like {@link #yieldTurn}, with {@code next} first if it is runnable. */
+    void yieldTo(CarrierTask task, CarrierTask next) {
+        if (next.loop == this && next.place == CarrierTask.QUEUED) queue.promote(queue.positionOf(next));
+        yieldTurn(task);
+    }
+
+    boolean hasOtherWork() {
+        return !queue.isEmpty()
+                || inbox.hasWork()
+                || (!deadlines.isEmpty() && deadlines.earliest() <= scheduler.clock.nanoTime());
+    }
+
+    /** In a task: picks among a select's ready cases. */
+    int choose(int count) {
+        return ThreadLocalRandom.current().nextInt(count);
+    }
+
+    final boolean isCallerOnCarrier() {
+        Thread caller = Thread.currentThread();
+        return (caller == carrier || (carrier.running instanceof CarrierTask task && task.thread == caller))
+                && !finished;
+    }
+
+    final void enqueue(CarrierTask task) {
+        queue.add(task);
+        task.place = CarrierTask.QUEUED;
+    }
+
+    /** Has a task resumed, in case it can run. Returns false if it has ended. */
+    final boolean wake(CarrierTask task) {
+        switch (task.place) {
+            case CarrierTask.PARKED -> enqueue(task);
+            case CarrierTask.RUNNING -> task.resumeAgain = true;
+            case CarrierTask.IN_JDK_WAIT -> {
+                jdkWaits--;
+                enqueue(task);
+            }
+            default -> {}
+        }
+        return task.place != CarrierTask.ENDED;
+    }
+
+    private void arrive(CarrierTask task) {
+        if (task.place == CarrierTask.UNADMITTED) admit(task);
+        else if (!wake(task)) release(task);
+    }
+
+    private void admit(CarrierTask task) {
+        enqueue(task);
+        live.add(task);
+        if (scheduler.shutdown.isStopping()) task.cancelUnlessDone();
+    }
+
+    @Override
+    final @Nullable TaskState spawn(Waiter spawner, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
+        boolean onCarrier = isCallerOnCarrier();
+        var task = new CarrierTask(this, onCarrier ? nextId() : reservedIds.incrementAndGet(), name, body, owner);
+        if (observer != null) observer.spawned(task.handle, spawner);
+        if (!onCarrier) return inbox.push(task) ? task : null;
+        admit(task);
+        return task;
+    }
+
+    private long nextId() {
+        if (lastId == lastReservedId) {
+            lastId = reservedIds.getAndAdd(ID_BLOCK);
+            lastReservedId = lastId + ID_BLOCK;
+        }
+        return ++lastId;
+    }
+
+    @Override
+    final void cancelAll() {
+        // From outside too, so that a task that keeps the carrier until it is cancelled lets go of it.
+        if (!isCallerOnCarrier()) inbox.post(this::cancelAll);
+        for (TaskState task : live.copy()) task.cancelUnlessDone();
+    }
+
+    @Override
+    final void recheck() {
+        inbox.post(() -> {});
+    }
+
+    @Override
+    final void abandon() {
+        inbox.post(() -> {
+            finished = true;
+            // A virtual thread that is never resumed may keep a monitor's other waiters blocked for ever.
+            inbox.close(RunLoop::release);
+            for (CarrierTask task = queue.poll(); task != null; task = queue.poll()) release(task);
+        });
+    }
+
+    /** Hands a task that this loop will not resume to whoever else can run it. */
+    static void release(CarrierTask task) {
+        if (task.fiber != null) task.fiber.release();
+    }
+
+    @Override
+    public final void set(Alarm alarm) {
+        if (!isCallerOnCarrier()) inbox.post(() -> set(alarm));
+        else if (!alarm.cleared) deadlines.add(alarm);
+    }
+
+    @Override
+    public final void clear(Alarm alarm) {
+        alarm.cleared = true;
+        if (isCallerOnCarrier()) deadlines.remove(alarm);
+        else inbox.post(() -> deadlines.remove(alarm));
+    }
+
+    @Override
+    final List<TaskState> tasks() {
+        return live.copy();
+    }
+
+    @Override
+    final long endedTasks() {
+        return live.ended();
+    }
+
+    @Override
+    final @Nullable TaskState youngest() {
+        return live.youngest();
+    }
+
+    @Override
+    final boolean isStillIdle() {
+        return queue.isEmpty() && !inbox.hasWork();
+    }
+
+    @Override
+    final boolean takeNewWaits() {
+        boolean any = newWaits;
+        newWaits = false;
+        return any;
+    }
+
+    @Override
+    final AlarmClock alarms() {
+        return this;
+    }
+
+    @Override
+    final boolean hasAlarms() {
+        return !deadlines.isEmpty();
+    }
+
+    @Override
+    final long nextGuardSerial() {
+        return ++lastGuardSerial;
+    }
+
+    @Override
+    public final boolean isLive() {
+        return !finished;
+    }
+}

@@ -1,0 +1,212 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.Backend;
+import dev.weft.Body;
+import dev.weft.Scheduler;
+import dev.weft.Task;
+import dev.weft.internal.engine.Carrier;
+import dev.weft.internal.engine.CarrierFiber;
+import dev.weft.internal.engine.ContinuationEngine;
+import dev.weft.internal.engine.Engine;
+import dev.weft.internal.engine.OwnThread;
+import dev.weft.internal.engine.ThreadEngine;
+import dev.weft.internal.engine.VirtualEngine;
+import dev.weft.internal.hooks.Observer;
+import dev.weft.spi.Operation;
+import dev.weft.spi.TaskOwner;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** One scheduler: its parts, and the ways in. */
+public final class SchedulerCore {
+    /** A switch copies frames through the carrier's stack, and overflows long before a recursion would fill it. */
+    private static final long CARRIER_STACK_SIZE = 16L << 20;
+
+    private static final Operation GO = Operation.immediate("go");
+    private static final AtomicLong IDS = new AtomicLong();
+
+    /** What decides when a scheduler works and when it ends. */
+    enum Mode {
+        /** It ends with its main task. */
+        RUN,
+        /** It works until it is closed. */
+        STARTED,
+        /** It works while it is pumped, until it is closed. */
+        HOSTED
+    }
+
+    final long id = IDS.incrementAndGet();
+    final Settings settings;
+    final Mode mode;
+    final Backend backend;
+    final TimeSource clock;
+    final @Nullable Observer observer;
+    final Failures failures = new Failures(this);
+    final Shutdown shutdown = new Shutdown(this);
+    final Liveness liveness = new Liveness(this);
+    final Outsiders outsiders;
+    final Dispatcher dispatcher;
+    private final Scheduler handle;
+
+    /** Checks the settings and the JVM. Nothing runs until {@link #start}. */
+    SchedulerCore(Settings given, Mode mode) {
+        this.settings = given.copy();
+        this.mode = mode;
+        this.backend = settings.chosenBackend();
+        refuseContradictions();
+        this.clock = settings.clock == null ? TimeSource.REAL : new TimeSource.Manual(settings.clock.instant());
+        this.observer = settings.observer;
+        var group = new ThreadGroup(OwnThread.WEFT, name());
+        long stackSize = settings.stackSize == 0 ? CARRIER_STACK_SIZE : settings.stackSize;
+        var carrier = new Carrier(group, name(), stackSize, this::work);
+        carrier.setContextClassLoader(Thread.currentThread().getContextClassLoader());
+        this.outsiders = new Outsiders(carrier, backend == Backend.VIRTUAL);
+        if (backend == Backend.THREADS) {
+            var engine = new ThreadEngine(group, settings.threadFactory, settings.stackSize);
+            this.dispatcher = new ThreadDispatcher(this, carrier, engine);
+        } else {
+            Engine<CarrierFiber> engine = backend == Backend.VIRTUAL ? new VirtualEngine() : new ContinuationEngine();
+            this.dispatcher =
+                    mode == Mode.HOSTED ? new HostedLoop(this, carrier, engine) : new RunLoop(this, carrier, engine);
+        }
+        this.handle = Handles.get().newScheduler(this);
+    }
+
+    private void refuseContradictions() {
+        if (settings.threadFactory != null && backend != Backend.THREADS) {
+            throw new IllegalStateException("A threadFactory is for the threads backend, not for "
+                    + backend.name().toLowerCase(Locale.ROOT) + ". Remove it, or use backend(Backend.THREADS).");
+        }
+        if (settings.clock != null && mode != Mode.HOSTED) {
+            throw new IllegalStateException(
+                    "A clock is read at each pump, so it needs hosted(). Remove it, or use that.");
+        }
+        if (mode == Mode.HOSTED && backend == Backend.THREADS) {
+            throw new IllegalStateException("A hosted scheduler runs only while it is pumped, and OS threads run by"
+                    + " themselves. Use the virtual or the continuation backend, or start() instead of hosted().");
+        }
+    }
+
+    /** Returns a scheduler that takes work until it is closed, and runs it by itself or while pumped. */
+    public static Scheduler open(Settings settings, boolean hosted) {
+        var core = new SchedulerCore(settings, hosted ? Mode.HOSTED : Mode.STARTED);
+        core.start();
+        if (Waiter.ofCaller() instanceof TaskState starter)
+            starter.core().outsiders.watch(core);
+        return core.handle;
+    }
+
+    void start() {
+        dispatcher.carrier.start();
+    }
+
+    private void work() {
+        try {
+            if (backend == Backend.CONTINUATION) outsiders.watchThreadsBornHere();
+            dispatcher.run();
+        } finally {
+            shutdown.finish();
+        }
+    }
+
+    /** Runs a step of the scheduler's own work, whose failure must end the run and not the thread. */
+    void guarded(Runnable step) {
+        try {
+            step.run();
+        } catch (Throwable e) {
+            failures.endRun(e);
+        }
+    }
+
+    /** Returns the public face of this scheduler. */
+    public Scheduler handle() {
+        return handle;
+    }
+
+    boolean hasMain() {
+        return mode == Mode.RUN;
+    }
+
+    /** Spawns for any caller. Its own tasks may spawn until the end; others only while it is open. */
+    public Task spawn(Waiter spawner, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
+        Objects.requireNonNull(body, "the task's body is null");
+        spawner.pass(GO, null);
+        if (spawner.scheduler != this) {
+            if (!shutdown.isOpen()) throw rejection();
+            if (spawner.scheduler != null) spawner.scheduler.outsiders.watch(this);
+        }
+        TaskState task = dispatcher.spawn(spawner, name, body, owner);
+        if (task == null) throw rejection();
+        return task.handle;
+    }
+
+    /** For an alarm, which has nobody to throw to. */
+    void spawnUnlessStopping(Body<?> body) {
+        if (!shutdown.isStopping()) guarded(() -> dispatcher.spawn(Waiter.ofCaller(), null, body, null));
+    }
+
+    RejectedExecutionException rejection() {
+        return new RejectedExecutionException(
+                whyClosed() + " and takes no more tasks. Start a new one.", failures.first());
+    }
+
+    private String whyClosed() {
+        return this + (failures.first() == null ? " is closed" : " was shut down by a failure");
+    }
+
+    /** See {@link Scheduler#pump}. */
+    public boolean pump(Duration budget) {
+        Objects.requireNonNull(budget, "the budget is null: pass how long the tasks may run");
+        if (!(dispatcher instanceof HostedLoop loop)) {
+            throw new IllegalStateException(this + " runs by itself. To pump it, build it with hosted().");
+        }
+        if (Waiter.ofCaller().scheduler == this) {
+            throw new IllegalStateException(this + " was pumped by its own task. Use Weft.yieldNow() there.");
+        }
+        if (shutdown.isFinished()) {
+            throw new IllegalStateException(whyClosed() + " and cannot be pumped. Start a new one.", failures.first());
+        }
+        return loop.pump(budget);
+    }
+
+    /** See {@link Scheduler#close}. */
+    public void close() {
+        shutdown.stop();
+        // Its own task cannot wait for its own end.
+        if (Waiter.ofCaller().scheduler == this) return;
+        dispatcher.unleash();
+        awaitEnd(() -> {});
+    }
+
+    /** Waits for the end without holding up the caller's own carrier, and throws an unowned failure once. */
+    void awaitEnd(Runnable onInterrupt) {
+        if (Waiter.ofCaller().scheduler == null) {
+            shutdown.await(onInterrupt);
+        } else {
+            Waits.uncancellable(() -> BlockingCall.call(() -> {
+                shutdown.await(onInterrupt);
+                return this;
+            }));
+        }
+        Throwable failure = hasMain() ? null : failures.take();
+        if (failure != null) throw Waits.<RuntimeException>rethrow(failure);
+    }
+
+    /** See {@link Scheduler#dump}. */
+    public String dump() {
+        return this + Reports.list(dispatcher.tasks());
+    }
+
+    String name() {
+        return settings.name != null ? settings.name : "weft-" + id;
+    }
+
+    @Override
+    public String toString() {
+        return "Scheduler " + Text.quote(name());
+    }
+}

@@ -1,0 +1,52 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.Backend;
+import dev.weft.Task;
+import dev.weft.internal.hooks.Observer;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Locale;
+import java.util.concurrent.ThreadFactory;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** What a builder collects. Each scheduler gets a copy, which nobody changes. */
+public final class Settings implements Cloneable {
+    private static final String BACKEND_PROPERTY = "weft.backend";
+
+    public @Nullable String name;
+    public @Nullable Backend backend;
+    public @Nullable ThreadFactory threadFactory;
+    public @Nullable InstantSource clock;
+    public @Nullable BiConsumer<Task, Throwable> onFailure;
+    public @Nullable Observer observer;
+    public boolean failOnSuspicion;
+    public Duration shutdownGrace = Duration.ofSeconds(5);
+
+    /** Zero for the backend's default. */
+    public long stackSize;
+
+    /** Makes the defaults. */
+    public Settings() {}
+
+    Settings copy() {
+        try {
+            return (Settings) super.clone();
+        } catch (CloneNotSupportedException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    /** Returns the builder's backend; or threads, given a factory; or the system property's; or the default. */
+    Backend chosenBackend() {
+        if (backend != null) return backend;
+        if (threadFactory != null) return Backend.THREADS;
+        String wanted = System.getProperty(BACKEND_PROPERTY, Backend.VIRTUAL.name());
+        try {
+            return Backend.valueOf(wanted.strip().toUpperCase(Locale.ROOT));
+        } catch (IllegalArgumentException _) {
+            throw new IllegalArgumentException("Unknown backend " + Text.quote(wanted) + " in -D" + BACKEND_PROPERTY
+                    + ". Use virtual, continuation or threads.");
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.Body;
+import dev.weft.spi.DelayedSpawn;
+import dev.weft.spi.SchedulerClock;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** A delayed spawn on one scheduler. */
+public final class SpawnTimer extends DelayedSpawn {
+    // Invariant: whoever takes an alarm out of pending decides its fate, so it either spawns or is forestalled.
+    private final AtomicReference<@Nullable Alarm> pending = new AtomicReference<>();
+    private final SchedulerCore scheduler;
+    private final Body<?> body;
+
+    private SpawnTimer(SchedulerCore scheduler, Body<?> body) {
+        this.scheduler = scheduler;
+        this.body = body;
+    }
+
+    /** Returns one on the calling task's scheduler. */
+    public static SpawnTimer forCaller(Body<?> body) {
+        Objects.requireNonNull(body, "the action to spawn is null");
+        return new SpawnTimer(TaskState.ofCaller("afterFunc").core(), body);
+    }
+
+    @Override
+    public boolean reset(Duration delay) {
+        Alarm next = new Alarm(scheduler.clock.deadlineAfter(delay)) {
+            @Override
+            void fire() {
+                if (pending.compareAndSet(this, null)) scheduler.spawnUnlessStopping(body);
+            }
+        };
+        boolean forestalled = replaceWith(next);
+        if (next.deadline != SchedulerClock.NEVER) scheduler.dispatcher.alarms().set(next);
+        return forestalled;
+    }
+
+    @Override
+    public boolean stop() {
+        return replaceWith(null);
+    }
+
+    private boolean replaceWith(@Nullable Alarm next) {
+        Alarm previous = pending.getAndSet(next);
+        if (previous != null) scheduler.dispatcher.alarms().clear(previous);
+        return previous != null;
+    }
+}

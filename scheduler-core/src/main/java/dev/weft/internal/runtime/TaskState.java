@@ -1,0 +1,226 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.Body;
+import dev.weft.Task;
+import dev.weft.internal.engine.Fiber;
+import dev.weft.internal.engine.Job;
+import dev.weft.internal.hooks.Observer;
+import dev.weft.spi.Guard;
+import dev.weft.spi.Operation;
+import dev.weft.spi.SchedulerClock;
+import dev.weft.spi.TaskOwner;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A task's identity and life, on any backend: its body, its end, and who hears of that. */
+public abstract class TaskState extends Waiter implements Job {
+    // A task ends in this order: its failure is dealt with, done is set, its owner is told, its joiners are released.
+    // So a waiter that a failing task releases has already been cancelled by the failure.
+    private static final Operation JOIN = Operation.cancellable("join");
+    private static final Operation CANCEL = Operation.immediate("cancel");
+    private static final VarHandle DONE = Fields.handle(MethodHandles.lookup(), "done", boolean.class);
+    private static final VarHandle JOINERS = Fields.handle(MethodHandles.lookup(), "joiners", Latch.class);
+    private static final Latch RELEASED = new Latch(GuardState.spinLock());
+
+    final Task handle;
+    private final long id;
+    private final @Nullable String givenName;
+    private @Nullable Body<?> body;
+    private @Nullable TaskOwner owner;
+    private volatile boolean done;
+    private volatile @Nullable Latch joiners;
+
+    /** Links in the scheduler's {@link TaskList}. */
+    @Nullable
+    TaskState older;
+
+    @Nullable
+    TaskState younger;
+
+    @SuppressWarnings("this-escape") // the handle only stores the reference
+    TaskState(SchedulerCore scheduler, long id, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
+        super(scheduler);
+        this.id = id;
+        this.givenName = name;
+        this.body = body;
+        this.owner = owner;
+        this.handle = Handles.get().newTask(this);
+        if (scheduler.observer != null) ATTENTION.set(this, OBSERVED);
+    }
+
+    /** Returns the state behind a task. */
+    public static TaskState of(Task task) {
+        return Handles.get().stateOf(task);
+    }
+
+    /** Returns the calling task, or explains that {@code what} needs one. */
+    public static TaskState ofCaller(String what) {
+        Waiter caller = Waiter.ofCaller();
+        if (caller instanceof TaskState task) return task;
+        throw new IllegalStateException(what + " was called by " + caller + ", which is not a Weft task. Wrap the"
+                + " program in Weft.run(() -> { ... }), or hand the work to a scheduler with scheduler.go(...).");
+    }
+
+    /** Spawns on the calling task's scheduler. */
+    public static Task spawnFromCaller(@Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
+        TaskState spawner = ofCaller("go");
+        return spawner.core().spawn(spawner, name, body, owner);
+    }
+
+    /** Returns its stack, or null if it has not started or has passed its stack on. */
+    abstract @Nullable Fiber fiber();
+
+    /** Returns whether it is in a Weft wait that nothing has ended yet. Exact on its carrier, a guess elsewhere. */
+    public abstract boolean isParked();
+
+    /** Returns its scheduler. */
+    public final SchedulerCore core() {
+        return Objects.requireNonNull(scheduler);
+    }
+
+    /** Returns the public face of this task. */
+    public final Task handle() {
+        return handle;
+    }
+
+    /** Returns its number in its scheduler. */
+    public final long id() {
+        return id;
+    }
+
+    /** Returns its name, given or numbered. */
+    public final String name() {
+        return givenName != null ? givenName : "task#" + id;
+    }
+
+    final @Nullable String givenName() {
+        return givenName;
+    }
+
+    /** Returns whether its body has ended. */
+    public final boolean isDone() {
+        return done;
+    }
+
+    /** Returns whether it was cancelled as a whole. */
+    public final boolean isCancelled() {
+        WaiterExtras rare = extrasIfAny();
+        return rare != null && rare.cancellation.isTaskCancelled();
+    }
+
+    /** Cancels it on behalf of the program. */
+    public final void cancel() {
+        Waiter.ofCaller().pass(CANCEL, null);
+        cancelUnlessDone();
+    }
+
+    final void cancelUnlessDone() {
+        if (!done) extras().cancellation.cancel(null);
+    }
+
+    /** Waits for its end, for at most the limit if there is one, and returns whether it has ended. */
+    public final boolean join(@Nullable Duration limit) {
+        Waiter caller = Waiter.ofCaller();
+        if (caller == this) {
+            throw new IllegalStateException(this + " tried to join itself, which can never end. Join it from another.");
+        }
+        caller.pass(JOIN, null);
+        if (limit != null && !limit.isPositive()) return done;
+        Latch latch = joiners();
+        if (latch == RELEASED) return true;
+        return latch.await(
+                caller,
+                JOIN,
+                limit == null ? SchedulerClock.NEVER : caller.clock().deadlineAfter(limit));
+    }
+
+    private Latch joiners() {
+        Latch present = joiners;
+        if (present != null) return present;
+        var guard = GuardState.unnumbered("Task", wait -> wait.heldBy(this, "run"));
+        guard.name(name());
+        var fresh = new Latch(guard);
+        var winner = (Latch) JOINERS.compareAndExchange(this, (Latch) null, fresh);
+        return winner == null ? fresh : winner;
+    }
+
+    /** Runs the body and everything that follows from its end. Throws nothing. */
+    final void live() {
+        Throwable thrown = null;
+        try {
+            Body<?> work = Objects.requireNonNull(body);
+            body = null;
+            if (attention != 0) beginSlowly();
+            work.run();
+        } catch (Throwable e) {
+            thrown = e;
+        }
+        end(thrown);
+    }
+
+    private void beginSlowly() {
+        attendAfterSwitch();
+        if (isObserved()) observer().started(handle);
+    }
+
+    private void end(@Nullable Throwable thrown) {
+        TaskOwner told = owner;
+        owner = null;
+        try {
+            Throwable failure = thrown != null && isCancelled() ? CleanExits.failureIn(thrown) : thrown;
+            if (isObserved()) observer().ended(handle, failure);
+            if (failure != null) core().failures.route(this, told, failure);
+        } catch (Throwable e) {
+            core().failures.endRun(this, e);
+        }
+        DONE.setRelease(this, true);
+        try {
+            if (told != null) told.ended(handle);
+        } catch (Throwable e) {
+            core().failures.endRun(this, e);
+        }
+        var waiting = (Latch) JOINERS.getAndSet(this, RELEASED);
+        if (waiting != null) waiting.open();
+    }
+
+    final boolean isObserved() {
+        return (attention & OBSERVED) != 0;
+    }
+
+    final Observer observer() {
+        return Objects.requireNonNull(core().observer);
+    }
+
+    /** Tells the observer of a checkpoint passed. */
+    final void passed(Operation operation, @Nullable Guard guard) {
+        observer().operation(handle, operation, guard);
+    }
+
+    /** Tells the observer of the wait that it is entering. */
+    final void parking() {
+        observer().parking(handle, Objects.requireNonNull(operation), waitingOn instanceof Guard guard ? guard : null);
+    }
+
+    @Override
+    public final void sawVirtualThread() {
+        core().outsiders.sawVirtualThread();
+    }
+
+    @Override
+    final AlarmClock alarms() {
+        return core().dispatcher.alarms();
+    }
+
+    @Override
+    public final SchedulerClock clock() {
+        return core().clock;
+    }
+
+    @Override
+    public final String toString() {
+        return givenName != null ? "task " + Text.quote(givenName) : name();
+    }
+}

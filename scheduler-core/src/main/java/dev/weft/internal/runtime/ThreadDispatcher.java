@@ -1,0 +1,196 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.Body;
+import dev.weft.internal.engine.Carrier;
+import dev.weft.internal.engine.Engine;
+import dev.weft.internal.engine.Fiber;
+import dev.weft.spi.SchedulerClock;
+import dev.weft.spi.TaskOwner;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Threads mode: tasks run by themselves, and the scheduler's own thread only judges when none of them can. */
+final class ThreadDispatcher extends Dispatcher {
+    // activity's low half counts the tasks that are not asleep in an untimed wait. A parker takes itself off; its
+    // waker or spawner puts it on. The high half counts those activations, so an unchanged word proves that no task
+    // ran while the others were being examined.
+    private static final long ACTIVATION = (1L << 32) + 1;
+
+    private final AtomicLong activity = new AtomicLong();
+    private final AtomicLong lastId = new AtomicLong();
+    private final AtomicLong lastGuardSerial = new AtomicLong();
+    private final GuardState lock = GuardState.spinLock();
+    private final TaskList live = new TaskList(); // under lock
+    private boolean finished; // under lock
+    private final SharedTimer timer = new SharedTimer(this::recheck);
+    private final Engine<Fiber> engine;
+    private final AtomicBoolean rechecks = new AtomicBoolean();
+    private volatile boolean newWaits;
+    private volatile boolean abandoned;
+    private long idleActivity; // the scheduler's own thread's
+
+    ThreadDispatcher(SchedulerCore scheduler, Carrier carrier, Engine<Fiber> engine) {
+        super(scheduler, carrier);
+        this.engine = engine;
+    }
+
+    @Override
+    void run() {
+        while (!finishIfDone()) scheduler.guarded(this::judgeAndSleep);
+        timer.clearAll();
+    }
+
+    private void judgeAndSleep() {
+        idleActivity = activity.get();
+        long nanos = (int) idleActivity == 0 ? scheduler.liveness.whenIdle() : SchedulerClock.NEVER;
+        Thread.interrupted();
+        // Judging takes JDK locks, which can use up an unpark, so the reason to sleep is a flag of its own.
+        if (!rechecks.getAndSet(false)) {
+            if (nanos == SchedulerClock.NEVER) LockSupport.park(this);
+            else LockSupport.parkNanos(this, nanos);
+            rechecks.set(false);
+        }
+    }
+
+    private boolean finishIfDone() {
+        lock.lock();
+        try {
+            finished = abandoned || (live.size() == 0 && !scheduler.shutdown.isOpen());
+            return finished;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @Override
+    @Nullable
+    TaskState spawn(Waiter spawner, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
+        var task = new ThreadTask(this, lastId.incrementAndGet(), name, body, owner);
+        boolean admitted = false;
+        try {
+            Fiber fiber = engine.newFiber(task);
+            task.fiber = fiber;
+            task.thread = fiber.thread();
+            scheduler.outsiders.watchChildrenOf(task.thread);
+            admitted = admit(task);
+            if (!admitted) return null;
+            if (task.isObserved()) task.observer().spawned(task.handle, spawner);
+            if (scheduler.shutdown.isStopping()) task.cancelUnlessDone();
+            fiber.start();
+            return task;
+        } catch (RuntimeException | OutOfMemoryError e) {
+            if (admitted) retire(task);
+            throw new IllegalStateException(
+                    "Could not start a thread for " + task + ". Threads mode needs one per task: run fewer at once,"
+                            + " raise the system's limit, or use the virtual backend. The cause: " + e,
+                    e);
+        }
+    }
+
+    private boolean admit(ThreadTask task) {
+        lock.lock();
+        try {
+            if (finished) return false;
+            live.add(task);
+            activate();
+            return true;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    void retire(ThreadTask task) {
+        lock.lock();
+        try {
+            live.remove(task);
+        } finally {
+            lock.unlock();
+        }
+        deactivate();
+    }
+
+    void activate() {
+        activity.addAndGet(ACTIVATION);
+    }
+
+    void deactivate() {
+        if ((int) activity.decrementAndGet() == 0 && scheduler.liveness.isJudging()) recheck();
+    }
+
+    void noteNewWait() {
+        if (!newWaits) newWaits = true;
+    }
+
+    @Override
+    void cancelAll() {
+        for (TaskState task : tasks()) task.cancelUnlessDone();
+        recheck();
+    }
+
+    @Override
+    void recheck() {
+        if (!rechecks.getAndSet(true)) LockSupport.unpark(carrier);
+    }
+
+    @Override
+    void abandon() {
+        abandoned = true;
+        recheck();
+    }
+
+    @Override
+    List<TaskState> tasks() {
+        return locked(live::copy);
+    }
+
+    @Override
+    long endedTasks() {
+        return locked(live::ended);
+    }
+
+    @Override
+    @Nullable
+    TaskState youngest() {
+        return this.<@Nullable TaskState>locked(live::youngest);
+    }
+
+    private <T extends @Nullable Object> T locked(Supplier<T> read) {
+        lock.lock();
+        try {
+            return read.get();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @Override
+    boolean isStillIdle() {
+        return activity.get() == idleActivity;
+    }
+
+    @Override
+    boolean takeNewWaits() {
+        boolean any = newWaits;
+        newWaits = false;
+        return any;
+    }
+
+    @Override
+    AlarmClock alarms() {
+        return timer;
+    }
+
+    @Override
+    boolean hasAlarms() {
+        return timer.hasPending();
+    }
+
+    @Override
+    long nextGuardSerial() {
+        return lastGuardSerial.incrementAndGet();
+    }
+}

@@ -1,0 +1,82 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.spi.Outcome;
+import dev.weft.spi.SchedulerClock;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** How a waiter that has a thread to itself waits: an outsider, or a task in threads mode. */
+final class ThreadParking {
+    // The signal goes NOT_READY -> ASLEEP or ASLEEP_IDLE by the waiter, and from any of them to READY by the waker.
+    // ASLEEP_IDLE means that the waiter left its scheduler's count of active tasks. The waker puts it back before
+    // the waiter can see READY, so the count is never too low.
+    private static final int ASLEEP = 2;
+    private static final int ASLEEP_IDLE = 3;
+    private static final int SPINS = Runtime.getRuntime().availableProcessors() > 1 ? 128 : 0;
+
+    private ThreadParking() {}
+
+    static void await(Waiter waiter, long deadline, @Nullable ThreadDispatcher counter) {
+        if (deadline == SchedulerClock.PAST && waiter.claim(Outcome.TIMED_OUT)) return;
+        Thread thread = Thread.currentThread();
+        // A partner on another core often answers sooner than a sleep and a wake-up would take.
+        for (int spins = thread.isVirtual() ? 0 : SPINS; spins > 0; spins--) {
+            if (waiter.signal == Waiter.READY) return;
+            Thread.onSpinWait();
+        }
+        ThreadDispatcher leaving = deadline == SchedulerClock.NEVER ? counter : null;
+        if (!Waiter.SIGNAL.compareAndSet(waiter, Waiter.NOT_READY, leaving != null ? ASLEEP_IDLE : ASLEEP)) return;
+        if (leaving != null) leaving.deactivate();
+        boolean interrupted = false;
+        try {
+            while (waiter.signal != Waiter.READY) {
+                // The flag is cleared only after the claim, so that the deadlock detector always sees one of them.
+                boolean flagged = thread.isInterrupted();
+                if (waiter.seesCancellation(flagged) && waiter.claimCancellation()) {
+                    waiter.ready();
+                } else if (flagged) {
+                    interrupted |= Thread.interrupted();
+                } else {
+                    sleep(waiter, deadline);
+                }
+            }
+        } finally {
+            if (interrupted) thread.interrupt();
+        }
+    }
+
+    private static void sleep(Waiter waiter, long deadline) {
+        if (deadline == SchedulerClock.NEVER) {
+            LockSupport.park(waiter);
+            return;
+        }
+        long left = deadline - TimeSource.REAL.nanoTime();
+        if (left > 0) LockSupport.parkNanos(waiter, left);
+        else if (waiter.claim(Outcome.TIMED_OUT)) waiter.ready();
+        else LockSupport.park(waiter);
+    }
+
+    static void wake(Waiter waiter, @Nullable ThreadDispatcher counter) {
+        int was = (int) Waiter.SIGNAL.compareAndExchange(waiter, Waiter.NOT_READY, Waiter.READY);
+        if (was == Waiter.NOT_READY) return;
+        if (was == ASLEEP_IDLE && counter != null) counter.activate();
+        waiter.signal = Waiter.READY;
+        if (waiter.thread != Thread.currentThread()) LockSupport.unpark(waiter.thread);
+    }
+
+    static boolean isAsleep(Waiter waiter) {
+        return waiter.signal >= ASLEEP;
+    }
+
+    @SuppressWarnings("ThreadPriorityCheck") // this is all that a yield can mean for a thread
+    static void yieldThread() {
+        Thread.yield();
+    }
+
+    static void parkForGood(Waiter waiter) {
+        while (true) {
+            Thread.interrupted();
+            LockSupport.park(waiter);
+        }
+    }
+}

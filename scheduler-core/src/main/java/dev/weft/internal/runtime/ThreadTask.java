@@ -1,0 +1,71 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.Body;
+import dev.weft.internal.engine.Fiber;
+import dev.weft.spi.TaskOwner;
+import org.jspecify.annotations.Nullable;
+
+/** A task in threads mode. */
+final class ThreadTask extends TaskState {
+    private final ThreadDispatcher dispatcher;
+
+    @Nullable
+    Fiber fiber;
+
+    ThreadTask(ThreadDispatcher dispatcher, long id, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
+        super(dispatcher.scheduler, id, name, body, owner);
+        this.dispatcher = dispatcher;
+    }
+
+    @Override
+    public void run() {
+        try {
+            OF_THREAD.set(this);
+            core().outsiders.watchThreadsBornHere();
+            live();
+        } finally {
+            OF_THREAD.remove();
+            dispatcher.retire(this);
+        }
+    }
+
+    @Override
+    void awaitReady(long deadline) {
+        if (isObserved()) parking();
+        dispatcher.noteNewWait();
+        ThreadParking.await(this, deadline, dispatcher);
+    }
+
+    @Override
+    public void ready() {
+        requireClaimed();
+        if (isObserved()) observer().readied(handle, Waiter.ofCaller());
+        ThreadParking.wake(this, dispatcher);
+    }
+
+    @Override
+    void yieldTurn() {
+        ThreadParking.yieldThread();
+    }
+
+    @Override
+    public boolean isParked() {
+        return ThreadParking.isAsleep(this) && isUnclaimed();
+    }
+
+    @Override
+    @Nullable
+    Fiber fiber() {
+        return fiber;
+    }
+
+    @Override
+    public String threadName() {
+        return name();
+    }
+
+    @Override
+    public boolean requestResume() {
+        return false;
+    }
+}

@@ -1,0 +1,54 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.spi.SchedulerClock;
+import java.time.Instant;
+
+/** The clocks that a scheduler can run on. */
+public abstract non-sealed class TimeSource extends SchedulerClock {
+    static final TimeSource REAL = new Real();
+
+    TimeSource() {}
+
+    private static final class Real extends TimeSource {
+        private static final long ORIGIN = System.nanoTime();
+
+        @Override
+        public long nanoTime() {
+            return System.nanoTime() - ORIGIN;
+        }
+
+        @Override
+        public Instant now() {
+            return Instant.now();
+        }
+    }
+
+    /** A clock that stands still until its one owner moves it. */
+    static final class Manual extends TimeSource {
+        private final Instant start;
+        private volatile long elapsed;
+
+        Manual(Instant start) {
+            this.start = start;
+        }
+
+        Instant start() {
+            return start;
+        }
+
+        /** Ignores a reading in the past, and stops short of the deadline that never comes. */
+        void advanceTo(long reading) {
+            if (reading > elapsed) elapsed = Math.min(reading, NEVER - 1);
+        }
+
+        @Override
+        public long nanoTime() {
+            return elapsed;
+        }
+
+        @Override
+        public Instant now() {
+            return start.plusNanos(elapsed);
+        }
+    }
+}

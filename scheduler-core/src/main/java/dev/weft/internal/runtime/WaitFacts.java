@@ -1,0 +1,76 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.spi.Operation;
+import dev.weft.spi.SchedulerWaiter;
+import dev.weft.spi.WaitDescription;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What a primitive said about a wait, and what follows from it for a deadlock verdict. */
+final class WaitFacts implements WaitDescription {
+    /** Someone in the way: a holder, with how it holds, or a waiter ahead, with its role. */
+    record Blocker(Waiter waiter, String words, boolean holds) {}
+
+    /** Who could end a wait. */
+    enum Reach {
+        /** Only the scheduler's own tasks, if anyone. */
+        CLOSED,
+        /** An outsider that holds the primitive. It can let go without waking anyone, which closes the wait. */
+        OPEN_WHILE_HELD,
+        /** An outsider that made the primitive or has touched it. */
+        OPEN,
+        /** An outsider that the program declared. */
+        SHARED
+    }
+
+    final Wait subject;
+    final List<Blocker> blockers = new ArrayList<>();
+    final List<String> details = new ArrayList<>();
+    final List<String> hints = new ArrayList<>();
+    boolean neverCompletes;
+
+    WaitFacts(Wait subject) {
+        this.subject = subject;
+    }
+
+    Reach reach(SchedulerCore scheduler) {
+        GuardState guard = subject.guard();
+        if (neverCompletes) return Reach.CLOSED;
+        if (guard.isShared()) return Reach.SHARED;
+        if (blockers.isEmpty()) return guard.home == scheduler && !guard.foreign ? Reach.CLOSED : Reach.OPEN;
+        for (Blocker blocker : blockers) {
+            if (blocker.waiter().scheduler != scheduler) return Reach.OPEN_WHILE_HELD;
+        }
+        return Reach.CLOSED;
+    }
+
+    @Override
+    public Operation operation() {
+        return subject.operation();
+    }
+
+    @Override
+    public void detail(String state) {
+        details.add(state);
+    }
+
+    @Override
+    public void heldBy(SchedulerWaiter holder, String how) {
+        blockers.add(new Blocker((Waiter) holder, how, true));
+    }
+
+    @Override
+    public void queuedBehind(SchedulerWaiter waiter, String role) {
+        blockers.add(new Blocker((Waiter) waiter, role, false));
+    }
+
+    @Override
+    public void neverCompletes() {
+        neverCompletes = true;
+    }
+
+    @Override
+    public void hint(String advice) {
+        hints.add(advice);
+    }
+}

@@ -1,0 +1,332 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.internal.engine.Carrier;
+import dev.weft.internal.engine.Job;
+import dev.weft.spi.Guard;
+import dev.weft.spi.Operation;
+import dev.weft.spi.Outcome;
+import dev.weft.spi.SchedulerClock;
+import dev.weft.spi.SchedulerWaiter;
+import dev.weft.spi.Selectable;
+import dev.weft.spi.WaitNode;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/** The checkpoint and the wait protocol that tasks and ordinary threads have in common. */
+public abstract non-sealed class Waiter extends SchedulerWaiter {
+    // state goes IDLE -> ARMED by the owner, -> a claimed outcome by one CAS, -> IDLE by the owner.
+    // signal becomes READY by whoever won that CAS, once the hand-off is written. Only then does the owner go on.
+    // attention is zero whenever a checkpoint has nothing to do but count. Plain fields belong to the owner.
+
+    /** How many switch points a task passes before it must let the others run. */
+    static final int BUDGET = 512;
+
+    private static final int IDLE = 0;
+    private static final int ARMED = 1;
+    private static final int ARMED_CANCELLABLE = 2;
+    private static final int ABORTED = 3;
+    private static final int CLAIMED = 4; // plus the outcome's ordinal
+    private static final Outcome[] OUTCOMES = Outcome.values();
+
+    static final int NOT_READY = 0;
+    static final int READY = 1;
+
+    static final int CANCELLED = 1;
+    static final int INTERRUPT_OWED = 2;
+    static final int OBSERVED = 4;
+    static final int ABANDONED = 8;
+
+    private static final VarHandle STATE = Fields.handle(MethodHandles.lookup(), "state", int.class);
+    private static final VarHandle EXTRAS = Fields.handle(MethodHandles.lookup(), "extras", WaiterExtras.class);
+    static final VarHandle SIGNAL = Fields.handle(MethodHandles.lookup(), "signal", int.class);
+    static final VarHandle ATTENTION = Fields.handle(MethodHandles.lookup(), "attention", int.class);
+
+    /** The waiter of a thread that is not on a carrier. */
+    static final ThreadLocal<Waiter> OF_THREAD = ThreadLocal.withInitial(OutsideWaiter::new);
+
+    final @Nullable SchedulerCore scheduler;
+    private volatile int state;
+    volatile int signal;
+    volatile int attention;
+    int budget = BUDGET;
+
+    /** Its own thread: null on a bare continuation, and until a task first runs. */
+    @Nullable
+    Thread thread;
+
+    /** While it waits: the operation, and a guard or a list of cases. Other threads read these after the state. */
+    @Nullable
+    Operation operation;
+
+    @Nullable
+    Object waitingOn;
+
+    boolean timed;
+    private @Nullable WaitNode node;
+    private volatile @Nullable WaiterExtras extras;
+
+    Waiter(@Nullable SchedulerCore scheduler) {
+        this.scheduler = scheduler;
+    }
+
+    /** Returns the waiter of the calling task or thread. */
+    public static Waiter ofCaller() {
+        Job job = Carrier.jobOfCaller();
+        return job != null ? (CarrierTask) job : OF_THREAD.get();
+    }
+
+    /** Returns once the signal is READY or the caller has won its own claim, for a timeout or a cancellation. */
+    abstract void awaitReady(long deadline);
+
+    /** Lets others run, if that means anything here. */
+    abstract void yieldTurn();
+
+    /** The part of a slow checkpoint that may switch: a spent budget, or a simulation's choice. */
+    void offerSwitch(Operation operation, @Nullable Guard guard) {
+        if (budget < 0) budget = BUDGET;
+    }
+
+    /** Never returns. */
+    void parkForGood() {
+        ThreadParking.parkForGood(this);
+    }
+
+    /** Returns whether an interrupt owed to it can wait until it next runs, when it interrupts itself. */
+    boolean interruptsItself() {
+        return false;
+    }
+
+    /** Makes sure that a wait which it is just entering sees a cancellation that was published a moment ago. */
+    void nudge() {}
+
+    /** Returns who fires the deadlines of its cancel scopes. */
+    abstract AlarmClock alarms();
+
+    @Override
+    public final void touch(Guard guard) {
+        var state = (GuardState) guard;
+        if (state.home != scheduler) {
+            if (state.home != null) state.touchedBy(this);
+        } else if (scheduler == null && state.judged) {
+            Liveness.disproved(state, this);
+        }
+    }
+
+    /** The checkpoint, apart from touching the guard. */
+    public final void pass(Operation operation, @Nullable Guard guard) {
+        Operation.Kind kind = operation.kind();
+        if ((kind != Operation.Kind.IMMEDIATE && --budget < 0)
+                || attention != 0
+                || (kind == Operation.Kind.CANCELLABLE && Thread.currentThread().isInterrupted())) {
+            passSlowly(operation, guard);
+        }
+    }
+
+    private void passSlowly(Operation operation, @Nullable Guard guard) {
+        if ((attention & ABANDONED) != 0) parkForGood();
+        WaiterExtras rare = extras;
+        if (rare == null || !rare.forbidsSwitching()) {
+            offerSwitch(operation, guard);
+        } else if (operation.kind() != Operation.Kind.IMMEDIATE) {
+            budget++;
+            throw rare.switchRefused(operation, guard);
+        }
+        if (operation.kind() == Operation.Kind.CANCELLABLE
+                && seesCancellation(Thread.currentThread().isInterrupted())) {
+            // A task that swallows the exception in a loop must not starve the one that would end it.
+            if (extras().cancellation.thrownBefore()) yieldTurn();
+            throw cancellation(operation, guard);
+        }
+        if (this instanceof TaskState task && task.isObserved()) task.passed(operation, guard);
+    }
+
+    final boolean seesCancellation(boolean interrupted) {
+        if ((attention & CANCELLED) != 0) return true;
+        WaiterExtras rare = extras;
+        return interrupted && (rare == null || !rare.cancellation.isShielded());
+    }
+
+    @Override
+    public final WaitNode arm(Operation operation) {
+        if (state != IDLE) throw misuse("armed again before its last wait ended: park after each arm");
+        WaitNode own = node;
+        if (own == null) node = own = new WaitNode();
+        own.bind(this);
+        own.value(null);
+        this.operation = operation;
+        STATE.setRelease(this, operation.kind() == Operation.Kind.CANCELLABLE ? ARMED_CANCELLABLE : ARMED);
+        return own;
+    }
+
+    @Override
+    public final boolean claim(Outcome outcome) {
+        return claimAs(CLAIMED + outcome.ordinal());
+    }
+
+    private boolean claimAs(int claimed) {
+        int seen = state;
+        return (seen == ARMED || seen == ARMED_CANCELLABLE) && STATE.compareAndSet(this, seen, claimed);
+    }
+
+    final boolean claimCancellation() {
+        return state == ARMED_CANCELLABLE
+                && STATE.compareAndSet(this, ARMED_CANCELLABLE, CLAIMED + Outcome.CANCELLED.ordinal());
+    }
+
+    /** Ends its wait with an Error, unless something else ends it first. */
+    final void abort() {
+        if (claimAs(ABORTED)) ready();
+    }
+
+    /** Returns whether it is armed and nobody has claimed it. */
+    final boolean isUnclaimed() {
+        int seen = state;
+        return seen == ARMED || seen == ARMED_CANCELLABLE;
+    }
+
+    final boolean waitsCancellably() {
+        return state == ARMED_CANCELLABLE;
+    }
+
+    final void requireClaimed() {
+        if (state < ABORTED || signal == READY) throw misuse("was readied without a claim: ready once per won claim");
+    }
+
+    @Override
+    public final Outcome park(Guard on, long deadline) {
+        return parkOn(on, deadline);
+    }
+
+    @Override
+    public final Outcome park(List<? extends Selectable> on, long deadline) {
+        return parkOn(on, deadline);
+    }
+
+    /** Waits on a guard, on a list of cases, or on nothing but the deadline. */
+    final Outcome parkOn(@Nullable Object on, long deadline) {
+        if (ofCaller() != this || state == IDLE) throw parkRefused();
+        waitingOn = on;
+        timed = deadline != SchedulerClock.NEVER;
+        try {
+            awaitReady(deadline);
+        } catch (RuntimeException | Error cannotSwitch) {
+            if (withdrawFromFailedSwitch()) throw cannotSwitch;
+        }
+        int claimed = state;
+        SIGNAL.set(this, NOT_READY);
+        STATE.setRelease(this, IDLE);
+        if (claimed != CLAIMED || attention != 0) return unusualOutcome(claimed);
+        waitingOn = null;
+        return Outcome.WOKEN;
+    }
+
+    /** Returns false if a hand-off has won the claim, since throwing would then lose it. */
+    private boolean withdrawFromFailedSwitch() {
+        if (claimAs(ABORTED)) {
+            waitingOn = null;
+            state = IDLE;
+            return true;
+        }
+        while (signal != READY) Thread.onSpinWait();
+        return false;
+    }
+
+    private Outcome unusualOutcome(int claimed) {
+        attendAfterSwitch();
+        Outcome outcome = claimed == ABORTED ? Outcome.CANCELLED : OUTCOMES[claimed - CLAIMED];
+        if (this instanceof TaskState task && task.isObserved()) task.observer().unparked(task.handle, outcome);
+        if (claimed == ABORTED) throw new WaitAborted(this + " was aborted in " + lastWait());
+        if (outcome != Outcome.CANCELLED) waitingOn = null;
+        return outcome;
+    }
+
+    /** Catches up on what was left for it while it could not run. */
+    final void attendAfterSwitch() {
+        int flags = attention;
+        if ((flags & ABANDONED) != 0) parkForGood();
+        if ((flags & INTERRUPT_OWED) != 0) extras().cancellation.takeOwedInterrupt();
+    }
+
+    @Override
+    public final CancellationException cancellation() {
+        extras().cancellation.thrownBefore();
+        return cancellation(lastWait());
+    }
+
+    private String lastWait() {
+        String wait = describe(Objects.requireNonNull(operation), waitingOn instanceof Guard guard ? guard : null);
+        waitingOn = null;
+        return wait;
+    }
+
+    private CancellationException cancellation(Operation operation, @Nullable Guard guard) {
+        return cancellation(describe(operation, guard));
+    }
+
+    private CancellationException cancellation(String where) {
+        String cause = (attention & CANCELLED) != 0 ? " was cancelled in " : " was interrupted in ";
+        return new CancellationException(this + cause + where);
+    }
+
+    static String describe(Operation operation, @Nullable Guard guard) {
+        return guard == null ? operation.name() : operation.name() + " on " + guard;
+    }
+
+    private IllegalStateException parkRefused() {
+        Waiter caller = ofCaller();
+        if (caller == this) return misuse("parked without being armed: call arm under the guard first");
+        return misuse("can only be parked by itself, not by " + caller + ": use SchedulerWaiter.current()");
+    }
+
+    private IllegalStateException misuse(String what) {
+        return new IllegalStateException("The waiter of " + this + " " + what);
+    }
+
+    final @Nullable WaiterExtras extrasIfAny() {
+        return extras;
+    }
+
+    final WaiterExtras extras() {
+        WaiterExtras present = extras;
+        if (present != null) return present;
+        var fresh = new WaiterExtras(this);
+        var winner = (WaiterExtras) EXTRAS.compareAndExchange(this, (WaiterExtras) null, fresh);
+        return winner == null ? fresh : winner;
+    }
+
+    @Override
+    public int choose(int count) {
+        return ThreadLocalRandom.current().nextInt(count);
+    }
+
+    @Override
+    public final void skipNextRelease(Guard lock) {
+        extras().skipNextRelease(lock);
+    }
+
+    @Override
+    public final boolean skipsRelease(Guard lock) {
+        WaiterExtras rare = extras;
+        return rare != null && rare.skipsRelease(lock);
+    }
+
+    @Override
+    public final void forbidSwitching(Guard section) {
+        extras().forbidSwitching(section);
+    }
+
+    @Override
+    public final void allowSwitching(Guard section) {
+        extras().allowSwitching(section);
+    }
+
+    @Override
+    public @Nullable SingleCarrier carrier() {
+        return null;
+    }
+}

@@ -1,0 +1,54 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.spi.Guard;
+import dev.weft.spi.Operation;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The state that few waiters ever need, kept apart so that a parked task stays small. */
+final class WaiterExtras {
+    // All but the cancellation belongs to the waiter itself.
+    // Invariant: inside a no-switch section the budget is stored complemented. It is negative then, which sends
+    // every switch point to the slow checkpoint at no cost to the fast one.
+    final Cancellation cancellation;
+    private final Waiter waiter;
+    private final List<Guard> sections = new ArrayList<>(0);
+    private final List<Guard> skippedReleases = new ArrayList<>(0);
+
+    WaiterExtras(Waiter waiter) {
+        this.waiter = waiter;
+        this.cancellation = new Cancellation(waiter);
+    }
+
+    void skipNextRelease(Guard lock) {
+        skippedReleases.add(lock);
+    }
+
+    boolean skipsRelease(Guard lock) {
+        return !skippedReleases.isEmpty() && skippedReleases.remove(lock);
+    }
+
+    boolean forbidsSwitching() {
+        return !sections.isEmpty();
+    }
+
+    void forbidSwitching(Guard section) {
+        sections.add(section);
+        if (sections.size() == 1) waiter.budget = ~waiter.budget;
+    }
+
+    void allowSwitching(Guard section) {
+        int index = sections.lastIndexOf(section);
+        if (index < 0) {
+            throw new IllegalStateException(waiter + " is not inside " + section + ": leave it once per entry");
+        }
+        sections.remove(index);
+        if (sections.isEmpty()) waiter.budget = ~waiter.budget;
+    }
+
+    IllegalStateException switchRefused(Operation operation, @Nullable Guard guard) {
+        return new IllegalStateException(waiter + " called " + Waiter.describe(operation, guard) + " inside "
+                + sections.getLast() + ", where nothing may switch tasks. Move the call out, or use a Mutex.");
+    }
+}

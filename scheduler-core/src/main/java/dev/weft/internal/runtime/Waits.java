@@ -1,0 +1,102 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.Body;
+import dev.weft.spi.Operation;
+import dev.weft.spi.Outcome;
+import dev.weft.spi.SchedulerClock;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** The scheduler's own operations on the caller. {@link dev.weft.Weft} has their contracts. */
+public final class Waits {
+    private static final Operation SLEEP = Operation.cancellable("sleep");
+    private static final Operation AWAIT = Operation.cancellable("await");
+    static final Operation YIELD = Operation.cancellable("yield");
+
+    private Waits() {}
+
+    /** Sleeps. */
+    public static void sleep(Duration duration) {
+        Objects.requireNonNull(duration, "the duration is null: pass Duration.ZERO to not wait");
+        Waiter caller = Waiter.ofCaller();
+        caller.pass(SLEEP, null);
+        if (!duration.isPositive()) return;
+        long deadline = caller.clock().deadlineAfter(duration);
+        caller.arm(SLEEP);
+        // The longest sleep is still a sleep, and so no deadlock.
+        Outcome outcome = caller.parkOn(null, Math.min(deadline, SchedulerClock.NEVER - 1));
+        if (outcome == Outcome.CANCELLED) throw caller.cancellation();
+    }
+
+    /** Yields, to {@code next} if there is one and it is runnable. */
+    public static void yieldTo(@Nullable TaskState next) {
+        Waiter caller = Waiter.ofCaller();
+        // The checkpoint must not take a turn of its own before this one.
+        if (caller.budget == 0) caller.budget = 1;
+        caller.pass(YIELD, null);
+        if (caller instanceof CarrierTask task && next instanceof CarrierTask chosen) task.loop.yieldTo(task, chosen);
+        else caller.yieldTurn();
+    }
+
+    /** Waits for a stage, and fails like its join. */
+    public static <T extends @Nullable Object> T await(CompletionStage<T> stage) {
+        Objects.requireNonNull(stage, "the stage to await is null");
+        Waiter caller = Waiter.ofCaller();
+        caller.pass(AWAIT, null);
+        if (stage.getClass() == CompletableFuture.class
+                && stage.toCompletableFuture().isDone()) {
+            return stage.toCompletableFuture().join();
+        }
+        var copy = new CompletableFuture<T>();
+        Latch completed = Latch.external("CompletionStage");
+        var _ = stage.whenComplete((value, failure) -> {
+            if (failure == null) copy.complete(value);
+            else copy.completeExceptionally(failure);
+            completed.open();
+        });
+        completed.await(caller, AWAIT, SchedulerClock.NEVER);
+        return copy.join();
+    }
+
+    /** Runs a body with cancellation hidden from it. */
+    public static <X extends Exception> void uncancellable(Body<X> body) throws X {
+        Objects.requireNonNull(body, "the body is null");
+        Cancellation cancellation = Waiter.ofCaller().extras().cancellation;
+        cancellation.shield();
+        try {
+            body.run();
+        } finally {
+            cancellation.unshield();
+        }
+    }
+
+    /** Returns the caller's source of random numbers. */
+    public static RandomGenerator random() {
+        SchedulerCore scheduler = Waiter.ofCaller().scheduler;
+        return scheduler == null ? Dispatcher.ANY_THREAD_RANDOM : scheduler.dispatcher.random();
+    }
+
+    /** Turns a cancelled wait into what an interruptible method of the JDK throws, which clears the flag. */
+    static InterruptedException asInterruption(CancellationException cancelled) {
+        Thread.interrupted();
+        return new InterruptedException(cancelled.getMessage());
+    }
+
+    /** Throws what a body threw on another stack. The body's signature has already vouched for its type. */
+    @SuppressWarnings("unchecked")
+    static <X extends Exception> X rethrow(Throwable thrown) throws X {
+        if (thrown instanceof Error error) throw error;
+        throw (X) thrown;
+    }
+
+    /** Returns what a body returned on another stack, which is null only if its type allows that. */
+    @SuppressWarnings("NullAway")
+    static <T extends @Nullable Object> T present(@Nullable T result) {
+        return result;
+    }
+}

@@ -1,0 +1,52 @@
+package dev.weft.spi;
+
+import dev.weft.internal.runtime.CleanExits;
+import dev.weft.internal.runtime.Scope;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A region of one task or thread that can be cancelled without cancelling what surrounds it. Inside a cancelled scope
+ * every cancellable wait throws, and a thread of the task's own is interrupted once. Scopes nest, and closing one clears
+ * only its own cancellation. No method here is a switch point.
+ */
+public abstract sealed class CancelScope implements AutoCloseable permits Scope {
+    /** For the scheduler's own subclass. */
+    protected CancelScope() {}
+
+    /** Opens a scope around what the caller does next. Close it with try-with-resources. */
+    public static CancelScope open() {
+        return Scope.openUntil(SchedulerClock.NEVER);
+    }
+
+    /** Opens a scope that cancels itself at a deadline on the caller's clock. Until then it holds off a deadlock. */
+    public static CancelScope open(long deadline) {
+        return Scope.openUntil(deadline);
+    }
+
+    /**
+     * Sorts out what cancelled code threw. The exceptions that cancellation causes are no failure, also when wrapped,
+     * but whatever else was suppressed on them is.
+     *
+     * @return the real failure, or null for a clean exit
+     */
+    public static @Nullable Throwable failureIn(Throwable thrown) {
+        return CleanExits.failureIn(thrown);
+    }
+
+    /** Cancels the region, from any thread, with no guard held. Does nothing the second time, or once closed. */
+    public abstract void cancel();
+
+    /** Returns whether this scope itself was cancelled, by {@link #cancel} or its deadline, before it closed. */
+    public abstract boolean isCancelled();
+
+    /** Returns whether the code around this scope is cancelled too, so that cancellation must go on unwinding. */
+    public abstract boolean isCancelledFromOutside();
+
+    /**
+     * Leaves the region. Does nothing the second time.
+     *
+     * @throws IllegalStateException unless the caller opened this scope and has closed those inside it
+     */
+    @Override
+    public abstract void close();
+}

@@ -1,0 +1,33 @@
+package dev.weft.spi;
+
+import dev.weft.Body;
+import dev.weft.Task;
+import dev.weft.internal.runtime.TaskState;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Hears how the tasks that it spawned end. Both methods run in the ending task, and should not block. */
+public interface TaskOwner {
+    /**
+     * Spawns an owned task on the caller's scheduler. Never switches. If this throws, there is no task and the owner
+     * hears nothing.
+     *
+     * @param name null for a numbered name
+     * @throws IllegalStateException outside a task
+     */
+    static Task go(TaskOwner owner, @Nullable String name, Body<?> body) {
+        return TaskState.spawnFromCaller(name, body, Objects.requireNonNull(owner, "the task's owner is null"));
+    }
+
+    /**
+     * Offers a task's failure. A cancelled task's clean exit is none.
+     *
+     * @return true to take it; false to leave it to the scheduler, which ends the run unless it has a handler
+     */
+    default boolean takeFailure(Task task, Throwable failure) {
+        return false;
+    }
+
+    /** Says that a task has ended. Its failure has been dealt with, and it has not yet been joined. */
+    void ended(Task task);
+}

@@ -1,0 +1,139 @@
+package dev.weft.spi;
+
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A line of waiters, oldest first, that allocates nothing. Every method needs the guard held, except {@link #await} and
+ * {@link #withdraw}, which take it, and {@link #isEmpty}, which is a mere hint without it. Only {@code await} may switch.
+ *
+ * <p>A node may still be queued after its waiter timed out, was cancelled or won another case. Claiming drops it.
+ */
+public final class WaitQueue {
+    // Invariant: a node is in this queue exactly if it is the head or has a predecessor.
+    private final Guard guard;
+    private @Nullable WaitNode head;
+    private @Nullable WaitNode tail;
+
+    /** Makes an empty queue that {@code guard} protects. */
+    public WaitQueue(Guard guard) {
+        this.guard = Objects.requireNonNull(guard, "a WaitQueue needs the Guard that protects it");
+    }
+
+    /** Returns whether no node is queued. */
+    public boolean isEmpty() {
+        return head == null;
+    }
+
+    /** Returns the oldest node, or null. */
+    public @Nullable WaitNode first() {
+        return head;
+    }
+
+    /** Returns the node behind a queued one, or null. */
+    public @Nullable WaitNode behind(WaitNode node) {
+        return node.next;
+    }
+
+    /** Queues a node of an armed waiter at the back. */
+    public void add(WaitNode node) {
+        WaitNode last = tail;
+        if (last == null) {
+            head = node;
+        } else {
+            node.previous = last;
+            last.next = node;
+        }
+        tail = node;
+    }
+
+    /** Queues a node of an armed waiter at the front. */
+    public void addFirst(WaitNode node) {
+        WaitNode first = head;
+        if (first == null) {
+            tail = node;
+        } else {
+            node.next = first;
+            first.previous = node;
+        }
+        head = node;
+    }
+
+    /**
+     * Unlinks a node, which must not be in another queue. The rest keep their order.
+     *
+     * @return false if it was not queued
+     */
+    public boolean remove(WaitNode node) {
+        WaitNode before = node.previous;
+        if (before == null && head != node) return false;
+        WaitNode after = node.next;
+        if (before == null) head = after;
+        else before.next = after;
+        if (after == null) tail = before;
+        else after.previous = before;
+        node.previous = null;
+        node.next = null;
+        return true;
+    }
+
+    /**
+     * Unlinks a queued node and claims its waiter.
+     *
+     * @return true if the caller now owes the node a {@link WaitNode#ready}; false if the waiter had given up
+     */
+    public boolean claim(WaitNode node, Outcome outcome) {
+        remove(node);
+        if (!node.waiter().claim(outcome)) return false;
+        node.claimed = true;
+        return true;
+    }
+
+    /** Claims the oldest waiter that is still waiting, and returns its node to be readied; null if there is none. */
+    public @Nullable WaitNode claimFirst(Outcome outcome) {
+        for (WaitNode node = head; node != null; node = head) {
+            if (claim(node, outcome)) return node;
+        }
+        return null;
+    }
+
+    /** Claims every waiter, and returns the batch to be readied; null if there is none. */
+    public @Nullable WaitNode claimAll(Outcome outcome) {
+        WaitNode batch = null;
+        for (WaitNode node = claimFirst(outcome); node != null; node = claimFirst(outcome)) {
+            batch = node.addTo(batch);
+        }
+        return batch;
+    }
+
+    /**
+     * Parks the caller, whose node is in this queue, with the guard free. May switch. However this ends, the node is
+     * unlinked afterwards; unless a waker claimed it, it is emptied too.
+     *
+     * @param deadline as for {@link SchedulerWaiter#park(Guard, long)}
+     * @return the waker's outcome, or {@link Outcome#TIMED_OUT}
+     * @throws CancellationException if cancellation won the claim
+     */
+    public Outcome await(WaitNode node, long deadline) {
+        Outcome outcome;
+        try {
+            outcome = node.waiter().park(guard, deadline);
+        } finally {
+            if (!node.claimed) withdraw(node);
+        }
+        if (outcome == Outcome.CANCELLED) throw node.waiter().cancellation();
+        return outcome;
+    }
+
+    /** Takes the guard, and unlinks and empties a node whose wait is over. */
+    public void withdraw(WaitNode node) {
+        guard.lock();
+        try {
+            remove(node);
+            node.value(null);
+        } finally {
+            guard.unlock();
+        }
+    }
+}
