@@ -1,6 +1,6 @@
 /** Weft's scheduler: tasks on one carrier thread or on OS threads, and the seam that primitives are built on. */
 module dev.weft {
-    requires static transitive org.jspecify;
+    requires static org.jspecify;
     requires org.slf4j;
 
     exports dev.weft;
