@@ -1,0 +1,56 @@
+package dev.weft.testing;
+
+import dev.weft.Backend;
+import dev.weft.Body;
+import dev.weft.Scheduler;
+import dev.weft.Task;
+import dev.weft.ValueBody;
+import dev.weft.Weft;
+import dev.weft.internal.runtime.TaskState;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+
+/** Runs a test's body on a chosen backend, and orders its tasks by handshakes. */
+public final class Runs {
+    private static final Duration HANDSHAKE_LIMIT = Duration.ofSeconds(30);
+
+    private Runs() {}
+
+    public static <X extends Exception> void run(Backend backend, Body<X> body) throws X {
+        Scheduler.builder().backend(backend).run(body);
+    }
+
+    public static <T, X extends Exception> T call(Backend backend, ValueBody<T, X> body) throws X {
+        return Scheduler.builder().backend(backend).call(body);
+    }
+
+    /** Returns once each task has been seen parked in a Weft wait. Fails if one ends instead. */
+    public static void awaitParked(Task... tasks) {
+        for (Task task : tasks) {
+            awaitParked(task.name(), () -> TaskState.of(task).isParked(), task::isDone);
+        }
+    }
+
+    /** Returns once a started thread that is not a task is waiting. Fails if it ends instead. */
+    public static void awaitParked(Thread thread) {
+        awaitParked(thread.getName(), () -> isWaiting(thread), () -> thread.getState() == Thread.State.TERMINATED);
+    }
+
+    private static boolean isWaiting(Thread thread) {
+        Thread.State state = thread.getState();
+        return state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING;
+    }
+
+    private static void awaitParked(String name, BooleanSupplier parked, BooleanSupplier ended) {
+        long start = System.nanoTime();
+        while (!parked.getAsBoolean()) {
+            if (ended.getAsBoolean()) {
+                throw new AssertionError("\"" + name + "\" ended, but was expected to park");
+            }
+            if (System.nanoTime() - start > HANDSHAKE_LIMIT.toNanos()) {
+                throw new AssertionError("\"" + name + "\" did not park within " + HANDSHAKE_LIMIT);
+            }
+            Weft.yieldNow();
+        }
+    }
+}
