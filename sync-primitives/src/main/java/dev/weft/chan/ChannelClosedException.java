@@ -1,0 +1,27 @@
+package dev.weft.chan;
+
+import dev.weft.spi.Guard;
+
+/** Thrown by a send or a close on a closed channel, and by a receive on one that is closed and drained. */
+public final class ChannelClosedException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private ChannelClosedException(String message) {
+        super(message);
+    }
+
+    static ChannelClosedException onSend(Guard channel) {
+        return new ChannelClosedException("send on closed " + channel
+                + ": the value was not delivered; close a channel only after its last sender is done");
+    }
+
+    static ChannelClosedException onReceive(Guard channel) {
+        return new ChannelClosedException("receive on closed and drained " + channel
+                + ": to end quietly, iterate over it, use receiveOrNull(), or ask a select case's ok() first");
+    }
+
+    static ChannelClosedException onClose(Guard channel) {
+        return new ChannelClosedException("close of closed " + channel
+                + ": let one task close it, or use a Signal, which may be fired many times");
+    }
+}

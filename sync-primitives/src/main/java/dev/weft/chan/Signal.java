@@ -1,0 +1,129 @@
+package dev.weft.chan;
+
+import dev.weft.spi.Guard;
+import dev.weft.spi.Operation;
+import dev.weft.spi.Outcome;
+import dev.weft.spi.SchedulerWaiter;
+import dev.weft.spi.WaitDescription;
+import dev.weft.spi.WaitNode;
+import dev.weft.spi.WaitQueue;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A one-time event that any number of tasks can wait for: Go's done channel. What was done before the first {@link
+ * #fire} happens-before the return of every call that sees it.
+ */
+public final class Signal {
+    // Invariant: fired is set under guard and never cleared; once it is set, nobody is queued.
+    private static final Operation AWAIT = Operation.cancellable("await");
+    private static final Operation FIRE = Operation.immediate("fire");
+    private static final Operation IS_FIRED = Operation.immediate("isFired");
+
+    private final Guard guard = Guard.of("Signal", this::describe);
+    private final WaitQueue waiters = new WaitQueue(guard);
+    private volatile boolean fired;
+
+    /** Makes a signal that has not fired. */
+    public Signal() {}
+
+    /** Returns a {@linkplain #shared shared} signal that fires when the stage completes, normally or not. */
+    public static Signal of(CompletionStage<?> stage) {
+        Objects.requireNonNull(stage, "the stage is null: pass the future that is to fire the signal");
+        Signal signal = new Signal().shared();
+        var _ = stage.whenComplete((_, _) -> signal.fire());
+        return signal;
+    }
+
+    /** Names this signal in reports, and returns it. */
+    public Signal named(String name) {
+        guard.name(name);
+        return this;
+    }
+
+    /** Declares that a thread from before the run fires this signal, so a wait on it is no deadlock. Returns it. */
+    public Signal shared() {
+        guard.share();
+        return this;
+    }
+
+    /**
+     * Releases all waiters, present and future. Never switches, and works in a cancelled task.
+     *
+     * @return true the first time only
+     */
+    public boolean fire() {
+        SchedulerWaiter.checkpoint(FIRE, guard);
+        WaitNode released;
+        guard.lock();
+        try {
+            if (fired) return false;
+            fired = true;
+            released = waiters.claimAll(Outcome.WOKEN);
+        } finally {
+            guard.unlock();
+        }
+        if (released != null) released.ready();
+        return true;
+    }
+
+    /** Returns whether this signal has fired. Never switches. */
+    public boolean isFired() {
+        SchedulerWaiter.checkpoint(IS_FIRED, guard);
+        return fired;
+    }
+
+    /** Waits until this signal has fired. May switch; cancellation leaves the signal as it is. */
+    public void await() {
+        await(Patience.FOREVER);
+    }
+
+    /** Like {@link #await()}, but returns false after the timeout. */
+    public boolean awaitWithin(Duration timeout) {
+        return await(Patience.of(timeout));
+    }
+
+    /** Returns a new select case that is ready once this signal has fired. */
+    public Case awaiting() {
+        return Case.of(new QueuedSelectable(guard, waiters, AWAIT) {
+            @Override
+            public boolean mayBeReady() {
+                return fired;
+            }
+
+            @Override
+            public @Nullable Outcome tryNow(WaitNode node) {
+                return fired ? Outcome.WOKEN : null;
+            }
+        });
+    }
+
+    /** Returns the signal as reports show it, such as {@code Signal "done"} or {@code Signal#3}. */
+    @Override
+    public String toString() {
+        return guard.toString();
+    }
+
+    private boolean await(long patience) {
+        SchedulerWaiter waiter = SchedulerWaiter.checkpoint(AWAIT, guard);
+        if (fired) return true;
+        if (patience == Patience.NONE) return false;
+        WaitNode node;
+        guard.lock();
+        try {
+            if (fired) return true;
+            node = waiter.arm(AWAIT);
+            waiters.add(node);
+        } finally {
+            guard.unlock();
+        }
+        return waiters.await(node, Patience.deadline(patience, waiter)) == Outcome.WOKEN;
+    }
+
+    private void describe(WaitDescription wait) {
+        wait.detail("not fired");
+        wait.hint("some other task must fire " + guard + " on every path; a finally block is a good place.");
+    }
+}

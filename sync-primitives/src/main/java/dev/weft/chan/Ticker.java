@@ -1,0 +1,70 @@
+package dev.weft.chan;
+
+import dev.weft.spi.SchedulerWaiter;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+
+/**
+ * Gives a value once per period, on the clock of whoever made it. It keeps its phase, and of the ticks that a slow
+ * receiver misses it keeps only the oldest. While nobody waits on it, it costs nothing, holds off no deadlock report
+ * and need not be stopped.
+ */
+public final class Ticker extends Alarm implements ReceiveChan<Instant> {
+    private Ticker() {
+        super("Ticker");
+    }
+
+    /**
+     * Returns a ticker whose first tick is one period from now. Never switches.
+     *
+     * @throws IllegalArgumentException unless the period is positive
+     */
+    public static Ticker every(Duration period) {
+        long nanos = nanosIn(period);
+        Ticker ticker = new Ticker();
+        ticker.setRepeating(nanos);
+        return ticker;
+    }
+
+    /** Names this ticker in reports, and returns it. */
+    public Ticker named(String name) {
+        guard.name(name);
+        return this;
+    }
+
+    /** Declares that a thread from before the run resets this ticker, so a wait on it is no deadlock. Returns it. */
+    public Ticker shared() {
+        guard.share();
+        return this;
+    }
+
+    /**
+     * Starts a new period from now, also if this ticker was stopped. No earlier tick can be received afterwards. Never
+     * switches, and works in a cancelled task.
+     *
+     * @throws IllegalArgumentException unless the period is positive
+     */
+    public void reset(Duration period) {
+        long nanos = nanosIn(period);
+        SchedulerWaiter.checkpoint(RESET, guard);
+        setRepeating(nanos);
+    }
+
+    /**
+     * Ends the ticks, even one that is due. Parked receivers stay parked. Never switches, and works in a cancelled task.
+     */
+    public void stop() {
+        SchedulerWaiter.checkpoint(STOP, guard);
+        unset();
+    }
+
+    private static long nanosIn(Duration period) {
+        Objects.requireNonNull(period, "the ticker's period is null: pass a positive Duration");
+        if (!period.isPositive()) {
+            throw new IllegalArgumentException(
+                    "a ticker's period must be positive, but is " + period + ": to pause a ticker, call stop()");
+        }
+        return Patience.of(period);
+    }
+}

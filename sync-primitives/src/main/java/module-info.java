@@ -1,0 +1,8 @@
+/** Weft's channels, select, locks, timers, contexts and groups, built on the scheduler's public seam. */
+module dev.weft.primitives {
+    requires transitive dev.weft;
+    requires static org.jspecify;
+
+    exports dev.weft.chan;
+    exports dev.weft.scope;
+}
