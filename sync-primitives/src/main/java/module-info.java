@@ -5,4 +5,6 @@ module dev.weft.primitives {
 
     exports dev.weft.chan;
     exports dev.weft.scope;
+    exports dev.weft.futex;
+    exports dev.weft.sync;
 }

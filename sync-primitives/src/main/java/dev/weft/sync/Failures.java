@@ -1,0 +1,35 @@
+package dev.weft.sync;
+
+import dev.weft.spi.CancelScope;
+import java.util.concurrent.CancellationException;
+
+/** Tells cancellation from failure, and passes exceptions on. */
+final class Failures {
+    private Failures() {}
+
+    /** Returns whether the caller is cancelled and {@code thrown} is the result of that. */
+    static boolean isCancellation(Throwable thrown) {
+        if (CancelScope.failureIn(thrown) == thrown) return false;
+        if (Thread.currentThread().isInterrupted() || clearedTheInterrupt(thrown)) return true;
+        try (CancelScope probe = CancelScope.open()) {
+            return probe.isCancelledFromOutside();
+        }
+    }
+
+    // An ordinary thread has no cancel bit, so this exception is the only sign that it was interrupted.
+    private static boolean clearedTheInterrupt(Throwable thrown) {
+        return thrown instanceof InterruptedException || thrown.getCause() instanceof InterruptedException;
+    }
+
+    /** Turns a cancellation into what the JDK's interfaces throw, and clears the interrupt flag as they do. */
+    static InterruptedException interruption(CancellationException cancellation) {
+        Thread.interrupted();
+        return new InterruptedException(cancellation.getMessage());
+    }
+
+    /** Throws another caller's exception unchanged, checked or not. */
+    @SuppressWarnings("unchecked") // The cast is erased, which is the purpose.
+    static <X extends Throwable> RuntimeException rethrow(Throwable failure) throws X {
+        throw (X) failure;
+    }
+}

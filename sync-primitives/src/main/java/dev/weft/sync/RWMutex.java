@@ -1,0 +1,345 @@
+package dev.weft.sync;
+
+import dev.weft.spi.Guard;
+import dev.weft.spi.Operation;
+import dev.weft.spi.Outcome;
+import dev.weft.spi.SchedulerWaiter;
+import dev.weft.spi.WaitDescription;
+import dev.weft.spi.WaitNode;
+import dev.weft.spi.WaitQueue;
+import java.util.List;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A lock for any number of readers or one writer. Like a {@link Mutex}, it has no owner and is not reentrant, and there
+ * is no upgrade or downgrade.
+ *
+ * <p>Readers and writers take turns. A waiting writer holds back new readers, so a second read lock by the same task
+ * deadlocks if a writer queued in between. A write unlock admits every waiting reader before the next writer.
+ *
+ * <p>A write unlock happens-before every later lock, and a read unlock before every later write lock.
+ */
+public final class RWMutex implements ReadWriteLock {
+    // Invariant: writing implies no readers.
+    // Invariant: with guard free, if nobody holds either side, nobody is queued: a release hands the lock over.
+    // Invariant: a reader is queued only while a writer holds, is queued, or has given up and is about to let it in.
+    private static final Operations READ = Operations.of("read");
+    private static final Operations WRITE = Operations.of("write");
+    private static final long EVERY_TICKET = Long.MAX_VALUE;
+
+    private final Guard guard = Guard.of("RWMutex", this::describe);
+    private final Side readSide = new ReadSide();
+    private final Side writeSide = new WriteSide();
+
+    // All under guard. A node's number is its ticket, which orders the two queues against each other.
+    private final WaitQueue waitingReaders = new WaitQueue(guard);
+    private final WaitQueue waitingWriters = new WaitQueue(guard);
+    private final Readers readers = new Readers();
+    private final Holder writer = new Holder();
+    private boolean writing;
+    private long nextTicket;
+    private @Nullable String hint; // why a holder waits for this same lock
+
+    /** Makes a free lock. */
+    public RWMutex() {}
+
+    /** Names this lock in reports, and returns it. */
+    public RWMutex named(String name) {
+        guard.name(name);
+        return this;
+    }
+
+    /** Declares that outside threads may release this lock, so that waiting for it is never a deadlock. Returns it. */
+    public RWMutex shared() {
+        guard.share();
+        return this;
+    }
+
+    /** Takes the read side, and returns what releases it. May switch, and ignores cancellation. */
+    public Held holdRead() {
+        readSide.lock();
+        return readSide.held;
+    }
+
+    /** Takes the write side, and returns what releases it. May switch, and ignores cancellation. */
+    public Held holdWrite() {
+        writeSide.lock();
+        return writeSide.held;
+    }
+
+    /**
+     * Returns the read side. Its methods switch and see cancellation as those of a {@link Mutex} do. Its {@code tryLock}
+     * fails while a writer holds or waits.
+     */
+    @Override
+    public Lock readLock() {
+        return readSide;
+    }
+
+    /**
+     * Returns the write side. Its methods switch and see cancellation as those of a {@link Mutex} do. A writer that
+     * gives up lets in the readers that it alone held back.
+     */
+    @Override
+    public Lock writeLock() {
+        return writeSide;
+    }
+
+    /** Returns the lock as reports show it. */
+    @Override
+    public String toString() {
+        return guard.toString();
+    }
+
+    /** Under guard, with no writer holding. Returns the batch to ready. */
+    private @Nullable WaitNode admitReadersBefore(long ticket) {
+        WaitNode batch = null;
+        for (WaitNode node = waitingReaders.first(); node != null; node = waitingReaders.first()) {
+            if (node.number() >= ticket) break;
+            if (waitingReaders.claim(node, Outcome.WOKEN)) {
+                readers.add(node.waiter());
+                batch = node.addTo(batch);
+            }
+        }
+        return batch;
+    }
+
+    /** Under guard, with nobody holding. Admits the first writer, or the readers if every writer has given up. */
+    private @Nullable WaitNode admitWriter() {
+        hint = null;
+        WaitNode next = waitingWriters.claimFirst(Outcome.WOKEN);
+        if (next == null) return admitReadersBefore(EVERY_TICKET);
+        writing = true;
+        writer.set(next.waiter());
+        return next;
+    }
+
+    private void describe(WaitDescription wait) {
+        boolean wantsToRead = READ.includes(wait.operation());
+        SchedulerWaiter writerInside;
+        SchedulerWaiter writerAhead = null;
+        List<SchedulerWaiter> readersInside = List.of();
+        long readHolds;
+        String advice;
+        guard.lock();
+        try {
+            writerInside = writer.get();
+            WaitNode firstWriter = waitingWriters.first();
+            if (!wantsToRead) readersInside = readers.list();
+            else if (!writing && firstWriter != null) writerAhead = firstWriter.waiter();
+            readHolds = readers.count();
+            advice = hint;
+        } finally {
+            guard.unlock();
+        }
+        if (writerInside != null) wait.heldBy(writerInside, "held for writing");
+        if (writerAhead != null) wait.queuedBehind(writerAhead, "writer");
+        for (SchedulerWaiter reader : readersInside) wait.heldBy(reader, "held for reading");
+        if (!wantsToRead && readHolds > 0 && readersInside.isEmpty()) wait.detail("read holds: " + readHolds);
+        if (advice != null) wait.hint(advice.formatted(guard));
+    }
+
+    private record Operations(Operation lock, Operation interruptibleLock, Operation tryLock, Operation unlock) {
+        static Operations of(String side) {
+            return new Operations(
+                    Operation.uncancellable(side + " lock"),
+                    Operation.cancellable(side + " lock"),
+                    Operation.immediate(side + " tryLock"),
+                    Operation.immediate(side + " unlock"));
+        }
+
+        boolean includes(Operation waiting) {
+            return waiting.equals(lock) || waiting.equals(interruptibleLock);
+        }
+    }
+
+    private abstract class Side extends ParkingLock {
+        final Held held = this::unlock;
+
+        abstract Operations operations();
+
+        abstract WaitQueue queue();
+
+        /** Under guard. */
+        abstract boolean tryEnter(SchedulerWaiter caller);
+
+        /** Under guard. */
+        abstract boolean isHeld();
+
+        /** Under guard. Returns those admitted in the caller's place. */
+        abstract @Nullable WaitNode leave(SchedulerWaiter caller);
+
+        /** Called, with guard free, after a wait that did not get the lock. */
+        void gaveUp() {}
+
+        @Override
+        public final void lock() {
+            Operation lock = operations().lock();
+            acquire(SchedulerWaiter.checkpoint(lock, guard), lock, Timeouts.FOREVER);
+        }
+
+        @Override
+        public final boolean tryLock() {
+            Operation tryLock = operations().tryLock();
+            return acquire(SchedulerWaiter.checkpoint(tryLock, guard), tryLock, 0);
+        }
+
+        @Override
+        public final void unlock() {
+            SchedulerWaiter caller = SchedulerWaiter.checkpoint(operations().unlock(), guard);
+            if (!caller.skipsRelease(guard)) release(caller);
+        }
+
+        @Override
+        public final String toString() {
+            return (this == readSide ? "the read side of " : "the write side of ") + guard;
+        }
+
+        @Override
+        final Guard guard() {
+            return guard;
+        }
+
+        @Override
+        final Operation interruptibleLock() {
+            return operations().interruptibleLock();
+        }
+
+        @Override
+        final boolean acquire(SchedulerWaiter caller, Operation operation, long nanos) {
+            WaitNode node;
+            guard.lock();
+            try {
+                if (tryEnter(caller)) return true;
+                if (nanos <= 0) return false;
+                if (nanos == Timeouts.FOREVER) noteWaitingHolder(caller);
+                node = caller.arm(operation);
+                node.number(nextTicket++);
+                queue().add(node);
+            } finally {
+                guard.unlock();
+            }
+            return awaitTurn(caller, node, nanos);
+        }
+
+        private boolean awaitTurn(SchedulerWaiter caller, WaitNode node, long nanos) {
+            try {
+                return queue().await(node, Timeouts.deadline(caller, nanos)) == Outcome.WOKEN;
+            } finally {
+                if (!node.isClaimed()) gaveUp();
+            }
+        }
+
+        private void noteWaitingHolder(SchedulerWaiter caller) {
+            if (writer.get() == caller) {
+                hint = "%s is not reentrant: release its write lock before taking either side again.";
+            } else if (readers.contains(caller)) {
+                hint = this == readSide
+                        ? "do not nest read locks on %s: a writer that arrives between them waits for the first"
+                                + " and holds back the second."
+                        : "a read lock on %s cannot be upgraded: release it before taking the write lock.";
+            }
+        }
+
+        @Override
+        final void release(SchedulerWaiter caller) {
+            boolean wasHeld;
+            WaitNode admitted = null;
+            guard.lock();
+            try {
+                wasHeld = isHeld();
+                if (wasHeld) admitted = leave(caller);
+            } finally {
+                guard.unlock();
+            }
+            if (!wasHeld) throw notHeld(caller);
+            if (admitted != null) admitted.ready();
+        }
+
+        private IllegalMonitorStateException notHeld(SchedulerWaiter caller) {
+            return new IllegalMonitorStateException(caller + " tried to release " + this
+                    + ", which is not locked: unlock the side that was locked, once for each lock");
+        }
+    }
+
+    private final class ReadSide extends Side {
+        @Override
+        Operations operations() {
+            return READ;
+        }
+
+        @Override
+        WaitQueue queue() {
+            return waitingReaders;
+        }
+
+        @Override
+        boolean tryEnter(SchedulerWaiter caller) {
+            if (writing || !waitingWriters.isEmpty()) return false;
+            readers.add(caller);
+            return true;
+        }
+
+        @Override
+        boolean isHeld() {
+            return !readers.isEmpty();
+        }
+
+        @Override
+        @Nullable
+        WaitNode leave(SchedulerWaiter caller) {
+            readers.remove(caller);
+            return readers.isEmpty() ? admitWriter() : null;
+        }
+    }
+
+    private final class WriteSide extends Side {
+        @Override
+        Operations operations() {
+            return WRITE;
+        }
+
+        @Override
+        WaitQueue queue() {
+            return waitingWriters;
+        }
+
+        @Override
+        boolean tryEnter(SchedulerWaiter caller) {
+            if (writing || !readers.isEmpty()) return false;
+            writing = true;
+            writer.set(caller);
+            return true;
+        }
+
+        @Override
+        boolean isHeld() {
+            return writing;
+        }
+
+        @Override
+        @Nullable
+        WaitNode leave(SchedulerWaiter caller) {
+            writing = false;
+            writer.clear();
+            hint = null;
+            WaitNode admitted = admitReadersBefore(EVERY_TICKET);
+            return admitted != null ? admitted : admitWriter();
+        }
+
+        @Override
+        void gaveUp() {
+            WaitNode admitted = null;
+            guard.lock();
+            try {
+                WaitNode nextWriter = waitingWriters.first();
+                if (!writing) admitted = admitReadersBefore(nextWriter == null ? EVERY_TICKET : nextWriter.number());
+            } finally {
+                guard.unlock();
+            }
+            if (admitted != null) admitted.ready();
+        }
+    }
+}
