@@ -1,0 +1,59 @@
+package dev.weft.examples.chat;
+
+import dev.weft.Backend;
+import dev.weft.Scheduler;
+import dev.weft.chan.Signal;
+import dev.weft.examples.Example;
+import dev.weft.examples.ExampleFailure;
+import java.io.IOException;
+import java.net.BindException;
+import java.nio.channels.ServerSocketChannel;
+import java.time.Duration;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The command line of {@link ChatServer}. */
+@Command(name = "chat", description = "Serves a chat room over TCP on loopback, until Ctrl-C.")
+public final class Chat extends Example {
+    @Option(
+            names = "--port",
+            paramLabel = "N",
+            defaultValue = "7777",
+            description = "0 picks a free one (default: ${DEFAULT-VALUE}).")
+    private int port;
+
+    @Option(
+            names = "--idle",
+            paramLabel = "SECONDS",
+            defaultValue = "300",
+            description = "How long a client may stay silent (default: ${DEFAULT-VALUE}).")
+    private int idleSeconds;
+
+    @Override
+    protected void run(Scheduler.Builder scheduler) throws IOException, ExampleFailure {
+        if (backend() == Backend.CONTINUATION) {
+            throw usageError("chat needs --backend virtual or threads: on continuation, one task that waits for a"
+                    + " socket stalls all the others.");
+        }
+        requireRange("--port", port, 0, 65_535);
+        requireRange("--idle", idleSeconds, 1, Integer.MAX_VALUE);
+
+        // Shared, because the JVM's shutdown thread uses them.
+        var stop = new Signal().named("stop").shared();
+        var stopped = new Signal().named("stopped").shared();
+        try (ServerSocketChannel listener = ChatServer.listen(port)) {
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+                stop.fire();
+                stopped.awaitWithin(Duration.ofSeconds(10));
+            }));
+            String host = listener.socket().getInetAddress().getHostAddress();
+            System.out.println("Join with: nc " + host + " " + listener.socket().getLocalPort());
+            var limits = Limits.withIdle(Duration.ofSeconds(idleSeconds));
+            scheduler.run(() -> new ChatServer(listener, limits, stop).serve());
+        } catch (BindException e) {
+            throw new ExampleFailure("chat: port " + port + ": " + e.getMessage() + ". Choose another with --port.", e);
+        } finally {
+            stopped.fire();
+        }
+    }
+}
