@@ -1,0 +1,67 @@
+package dev.weft.examples.docs;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.commonmark.node.AbstractVisitor;
+import org.commonmark.node.FencedCodeBlock;
+import org.commonmark.node.HtmlBlock;
+import org.commonmark.node.Node;
+import org.commonmark.parser.IncludeSourceSpans;
+import org.commonmark.parser.Parser;
+
+/**
+ * A Java block of a Markdown page. docs/development.md tells how to write one.
+ *
+ * @param comments the HTML comments that stand just before it
+ */
+record Snippet(String page, int line, String code, String comments) {
+    private static final Pattern GIVEN = Pattern.compile("<!-- given:(.*?)-->", Pattern.DOTALL);
+    private static final Pattern THROWS = Pattern.compile("<!-- throws: *(\\w+) *-->");
+    private static final Pattern PRINTS = Pattern.compile("// prints: (.*)");
+
+    static List<Snippet> allIn(String page, String markdown) {
+        var snippets = new ArrayList<Snippet>();
+        Parser parser =
+                Parser.builder().includeSourceSpans(IncludeSourceSpans.BLOCKS).build();
+        parser.parse(markdown).accept(new AbstractVisitor() {
+            @Override
+            public void visit(FencedCodeBlock block) {
+                if (!block.getInfo().matches("java(\\s.*)?")) return;
+                int line = block.getSourceSpans().getFirst().getLineIndex() + 1;
+                snippets.add(new Snippet(page, line, block.getLiteral(), commentsBefore(block)));
+            }
+        });
+        return snippets;
+    }
+
+    private static String commentsBefore(Node block) {
+        var comments = new StringBuilder();
+        for (Node node = block.getPrevious(); node instanceof HtmlBlock html; node = node.getPrevious()) {
+            comments.insert(0, html.getLiteral());
+        }
+        return comments.toString();
+    }
+
+    String codeWithGivens() {
+        return String.join("\n", matches(GIVEN, comments)) + "\n" + code;
+    }
+
+    Optional<String> expectedFailure() {
+        return matches(THROWS, comments).stream().findFirst();
+    }
+
+    List<String> expectedOutput() {
+        return matches(PRINTS, code);
+    }
+
+    private static List<String> matches(Pattern pattern, String text) {
+        return pattern.matcher(text).results().map(m -> m.group(1).strip()).toList();
+    }
+
+    @Override
+    public String toString() {
+        return page + ":" + line;
+    }
+}
