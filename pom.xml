@@ -222,6 +222,13 @@
 
   <profiles>
     <profile>
+      <!-- Apart, so that an ordinary build fetches none of the libraries that Weft is measured against. -->
+      <id>bench</id>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- javac's lint and doclint, Error Prone, and NullAway on main sources. Any warning fails the build. -->
       <id>lint</id>
       <build>
