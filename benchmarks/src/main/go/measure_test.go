@@ -30,7 +30,7 @@ func TestMeasure(t *testing.T) {
 	if *workload == "parked" {
 		before := liveMemory()
 		runBatch()
-		fmt.Println("sample", (liveMemory()-before)/float64(*tasks))
+		fmt.Println("sample", (liveMemory()-before)/float64(*operations))
 		return
 	}
 	for i := -*warmups; i < *iterations; i++ {

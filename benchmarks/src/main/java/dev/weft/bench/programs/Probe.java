@@ -19,15 +19,20 @@ public final class Probe {
 
     private static double measure(Cell cell) {
         return switch (cell.workload()) {
-            case PARKED -> heapKeptByBatch(cell) / cell.tasks();
-            case MILLION -> heapKeptByBatch(cell) / 1e6;
+            case PARKED -> bytesPerParkedTask(cell);
+            case MILLION -> heapKeptByBatch(Session.start(cell)) / 1e6;
             case IDLE -> idleMicrosPerSecond(cell);
             default -> throw new IllegalArgumentException(cell + " is a JMH benchmark");
         };
     }
 
-    private static double heapKeptByBatch(Cell cell) {
+    private static double bytesPerParkedTask(Cell cell) {
         var session = Session.start(cell);
+        session.runBatch(); // Gets the tasks' code compiled: interpreted frames are several times larger.
+        return heapKeptByBatch(session) / cell.operations();
+    }
+
+    private static double heapKeptByBatch(Session session) {
         long before = liveHeap();
         session.runBatch();
         return (double) (liveHeap() - before);
