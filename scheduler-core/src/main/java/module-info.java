@@ -4,5 +4,6 @@ module dev.weft {
     requires org.slf4j;
 
     exports dev.weft;
+    exports dev.weft.diagnostics;
     exports dev.weft.spi;
 }

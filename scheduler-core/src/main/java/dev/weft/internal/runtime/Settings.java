@@ -23,6 +23,12 @@ public final class Settings implements Cloneable {
     public boolean failOnSuspicion;
     public Duration shutdownGrace = Duration.ofSeconds(5);
 
+    /** Whether real time and outsiders mean nothing to it, so that it needs no watchdog and no note on shared(). */
+    public boolean simulated;
+
+    /** Whether reports should say where tasks were started and locks were taken. It costs a stack walk each. */
+    public boolean recordCallSites;
+
     /** Zero for the backend's default. */
     public long stackSize;
 
