@@ -34,9 +34,7 @@ public final class SpawnTimer extends DelayedSpawn {
                 if (pending.compareAndSet(this, null)) scheduler.spawnUnlessStopping(body);
             }
         };
-        boolean forestalled = replaceWith(next);
-        if (next.deadline != SchedulerClock.NEVER) scheduler.dispatcher.alarms().set(next);
-        return forestalled;
+        return replaceWith(next);
     }
 
     @Override
@@ -46,6 +44,10 @@ public final class SpawnTimer extends DelayedSpawn {
 
     private boolean replaceWith(@Nullable Alarm next) {
         Alarm previous = pending.getAndSet(next);
+        // Set before clearing: with no alarm in between, an outsider's reset could let a deadlock verdict through.
+        if (next != null && next.deadline != SchedulerClock.NEVER) {
+            scheduler.dispatcher.alarms().set(next);
+        }
         if (previous != null) scheduler.dispatcher.alarms().clear(previous);
         return previous != null;
     }
