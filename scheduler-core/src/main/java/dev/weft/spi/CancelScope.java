@@ -2,6 +2,7 @@ package dev.weft.spi;
 
 import dev.weft.internal.runtime.CleanExits;
 import dev.weft.internal.runtime.Scope;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,14 @@ public abstract sealed class CancelScope implements AutoCloseable permits Scope 
     }
 
     /**
+     * Like {@link #open(long)}, for a scope that users of a primitive can cancel. If outsiders can reach that primitive,
+     * a wait that the cancellation would end is no deadlock.
+     */
+    public static CancelScope open(long deadline, Guard canceller) {
+        return Scope.openUntil(deadline, Objects.requireNonNull(canceller, "the guard is null: use open(deadline)"));
+    }
+
+    /**
      * Sorts out what cancelled code threw. The exceptions that cancellation causes are no failure, also when wrapped,
      * but whatever else was suppressed on them is.
      *
@@ -35,6 +44,15 @@ public abstract sealed class CancelScope implements AutoCloseable permits Scope 
 
     /** Cancels the region, from any thread, with no guard held. Does nothing the second time, or once closed. */
     public abstract void cancel();
+
+    /**
+     * Has an action run once, when this scope or the code around it is cancelled, whatever its owner is doing then. It
+     * runs in the canceller with no guard held, or in this call if that has happened already. It must not block, and
+     * may cancel other things: actions that this sets off run after it, and not inside it.
+     *
+     * @throws IllegalStateException unless this is the caller's innermost scope and has no action yet
+     */
+    public abstract void onCancel(Runnable action);
 
     /** Returns whether this scope itself was cancelled, by {@link #cancel} or its deadline, before it closed. */
     public abstract boolean isCancelled();

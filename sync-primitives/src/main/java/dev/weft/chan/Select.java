@@ -5,6 +5,7 @@ import dev.weft.spi.Outcome;
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.SchedulerWaiter;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
@@ -92,7 +93,7 @@ public final class Select {
             return new IllegalStateException(
                     "the case \"" + wrong + "\" has no value: call set(value) or enable(false) before selecting");
         }
-        if (List.of(cases).subList(0, index).contains(wrong)) {
+        if (Arrays.asList(cases).subList(0, index).contains(wrong)) {
             return new IllegalArgumentException(
                     "the case \"" + wrong + "\" is passed twice to one select: make a second case instead");
         }

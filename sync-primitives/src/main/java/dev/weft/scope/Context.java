@@ -159,8 +159,11 @@ public sealed class Context {
         requireBody(body);
         SchedulerWaiter caller = checkpoint(RUN);
         if (lifetime == null) return body.call();
-        try (CancelScope region = CancelScope.open(lifetime.deadline(caller.clock()))) {
-            if (!lifetime.enter(region)) throw region.isCancelledFromOutside() ? caller.cancellation() : errorOfRegion();
+        try (CancelScope region = CancelScope.open(lifetime.deadline(caller.clock()), lifetime.guard())) {
+            if (!lifetime.enter(region)) {
+                if (!region.isCancelledFromOutside()) throw errorOfRegion();
+                throw new CancellationException(caller + " was cancelled in run on " + lifetime.guard());
+            }
             try {
                 return body.call();
             } catch (Throwable thrown) {

@@ -144,7 +144,7 @@ public final class Group<X extends Exception> {
      */
     public void cancel() {
         SchedulerWaiter.checkpoint(CANCEL, guard);
-        cancelAll();
+        cancelAll(null);
     }
 
     /** Returns the group as reports show it, such as {@code Group#3}. */
@@ -156,12 +156,14 @@ public final class Group<X extends Exception> {
     private void runBody(Scope<X> scope) {
         try (region) {
             try {
+                // The body may be in a wait that cancellation does not end, and that only a cancelled member will.
+                region.onCancel(() -> cancelAll(null));
                 scope.run(this);
             } catch (Throwable thrown) {
                 boolean expected = region.isCancelled() || region.isCancelledFromOutside();
                 Throwable failure = expected ? CancelScope.failureIn(thrown) : thrown;
                 if (failure != null) record(failure);
-                cancelAll();
+                cancelAll(null);
             }
         }
     }
@@ -171,7 +173,7 @@ public final class Group<X extends Exception> {
         try {
             awaitMembers(AWAIT);
         } catch (CancellationException e) {
-            cancelAll();
+            cancelAll(null);
             awaitMembers(AWAIT_CANCELLED);
             throw e;
         }
@@ -203,7 +205,7 @@ public final class Group<X extends Exception> {
             } finally {
                 guard.unlock();
             }
-            cancelAll();
+            cancelAll(null);
         }
         if (failures.isEmpty()) return cutShort;
         Throwable last = cutShort == null ? null : CancelScope.failureIn(cutShort);
@@ -264,7 +266,8 @@ public final class Group<X extends Exception> {
         }
     }
 
-    private void cancelAll() {
+    /** Cancels the body and every member but the one that has just failed, if any. */
+    private void cancelAll(@Nullable Member failed) {
         List<Member> active;
         guard.lock();
         try {
@@ -277,7 +280,7 @@ public final class Group<X extends Exception> {
         region.cancel();
         for (Member member : active) {
             Task task = member.task;
-            if (task != null) task.cancel();
+            if (task != null && member != failed) task.cancel();
         }
     }
 
@@ -328,7 +331,7 @@ public final class Group<X extends Exception> {
         @Override
         public boolean takeFailure(Task failed, Throwable failure) {
             boolean taken = record(failure);
-            cancelAll();
+            cancelAll(this);
             return taken;
         }
 

@@ -1,5 +1,7 @@
 package dev.weft.internal.runtime;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,7 @@ final class Cancellation {
     private volatile int interruptsInFlight; // written under the lock
     private volatile boolean interruptIsOurs;
     private boolean thrown; // the waiter's own
+    private @Nullable Scope innermostWithAction; // under the lock
 
     /** The innermost open scope; the waiter's own. */
     @Nullable
@@ -61,7 +64,9 @@ final class Cancellation {
 
     /** Cancels a scope or, given null, the whole task. From any thread. */
     void cancel(@Nullable Scope scope) {
-        boolean claimed;
+        boolean claimed = false;
+        boolean hidden;
+        List<Runnable> actions;
         Thread toInterrupt = null;
         lock.lock();
         try {
@@ -69,17 +74,19 @@ final class Cancellation {
             if (scope == null) wholeTask = true;
             Level target = scope == null ? outermost : scope.level;
             target.cancelledRegions = target.cancelledRegions + 1;
-            if (target != level) {
+            actions = takeActions(target, scope == null ? 0 : scope.depth);
+            hidden = target != level;
+            if (hidden) {
                 target.cancelledWhileHidden = true;
-                return;
-            }
-            // A task with no thread yet finds the owed interrupt when it starts.
-            Waiter.ATTENTION.getAndBitwiseOr(waiter, Waiter.CANCELLED | Waiter.INTERRUPT_OWED);
-            claimed = waiter.claimCancellation();
-            Thread thread = waiter.thread;
-            if (thread != null && !waiter.interruptsItself() && clearOwed()) {
-                toInterrupt = thread;
-                interruptsInFlight = interruptsInFlight + 1;
+            } else {
+                // A task with no thread yet finds the owed interrupt when it starts.
+                Waiter.ATTENTION.getAndBitwiseOr(waiter, Waiter.CANCELLED | Waiter.INTERRUPT_OWED);
+                claimed = waiter.claimCancellation();
+                Thread thread = waiter.thread;
+                if (thread != null && !waiter.interruptsItself() && clearOwed()) {
+                    toInterrupt = thread;
+                    interruptsInFlight = interruptsInFlight + 1;
+                }
             }
         } finally {
             lock.unlock();
@@ -89,8 +96,39 @@ final class Cancellation {
             if (toInterrupt != null) interruptFromOutside(toInterrupt);
         } finally {
             if (claimed) waiter.ready();
-            else waiter.nudge();
+            else if (!hidden) waiter.nudge();
+            if (actions != null) Waiter.ofCaller().extras().runCancelActions(actions);
         }
+    }
+
+    /** Under the lock: takes the actions of a level's scopes from a depth inward, outermost first. */
+    private @Nullable List<Runnable> takeActions(Level target, int depth) {
+        List<Runnable> taken = null;
+        for (Scope scope = innermostWithAction; scope != null && scope.depth >= depth; scope = scope.outerWithAction) {
+            Runnable action = scope.action;
+            if (action == null || scope.level != target) continue;
+            scope.action = null;
+            if (taken == null) taken = new ArrayList<>();
+            taken.addFirst(action);
+        }
+        return taken;
+    }
+
+    /** In the waiter: gives its innermost scope an action. Returns false if that has had one. */
+    boolean addAction(Scope scope, Runnable action) {
+        boolean due;
+        lock.lock();
+        try {
+            if (innermostWithAction == scope) return false;
+            scope.outerWithAction = innermostWithAction;
+            innermostWithAction = scope;
+            due = scope.level.cancelledRegions > 0;
+            if (!due) scope.action = action;
+        } finally {
+            lock.unlock();
+        }
+        if (due) action.run();
+        return true;
     }
 
     private void interruptFromOutside(Thread thread) {
@@ -124,6 +162,7 @@ final class Cancellation {
         boolean lastCancelled = false;
         lock.lock();
         try {
+            if (innermostWithAction == scope) innermostWithAction = scope.outerWithAction;
             if (scope.markClosed()) {
                 scope.level.cancelledRegions = scope.level.cancelledRegions - 1;
                 lastCancelled = level.cancelledRegions == 0;

@@ -89,6 +89,7 @@ final class Liveness {
             if (interrupted || !task.isParked()) return Finding.UNSETTLED;
             if (task.waitsCancellably() && task.seesCancellation(false)) return Finding.UNSETTLED;
             if (task.timed || (stopping && isUnderDeadline(task))) return Finding.WAITING;
+            if (Scope.reachOfCancellers(task) != WaitFacts.Reach.CLOSED) return Finding.WAITING;
             for (Wait wait : Wait.of(task)) {
                 if (!examined.add(wait)) continue;
                 WaitFacts.Reach reach = wait.describe().reach(scheduler);

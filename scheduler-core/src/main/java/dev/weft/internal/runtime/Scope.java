@@ -1,7 +1,9 @@
 package dev.weft.internal.runtime;
 
 import dev.weft.spi.CancelScope;
+import dev.weft.spi.Guard;
 import dev.weft.spi.SchedulerClock;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One open cancel scope of a waiter. */
@@ -11,20 +13,35 @@ public final class Scope extends CancelScope {
     private final Waiter owner;
     private final Cancellation cancellation;
     private final @Nullable Scope outer;
+    private final @Nullable GuardState canceller;
+    final int depth;
     private @Nullable Alarm alarm;
     private volatile boolean cancelled;
     private volatile boolean closed;
 
-    private Scope(Waiter owner) {
+    /** The action that has yet to run, and the next scope outward that was given one; under that lock too. */
+    volatile @Nullable Runnable action;
+
+    @Nullable
+    Scope outerWithAction;
+
+    private Scope(Waiter owner, @Nullable GuardState canceller) {
+        this.canceller = canceller;
         this.owner = owner;
         this.cancellation = owner.extras().cancellation;
         this.level = cancellation.level();
         this.outer = cancellation.innermost;
+        this.depth = outer == null ? 0 : outer.depth + 1;
     }
 
     /** Opens a scope in the caller. */
     public static Scope openUntil(long deadline) {
-        var scope = new Scope(Waiter.ofCaller());
+        return openUntil(deadline, null);
+    }
+
+    /** Opens a scope in the caller, which the users of a guard's primitive can cancel. */
+    public static Scope openUntil(long deadline, @Nullable Guard canceller) {
+        var scope = new Scope(Waiter.ofCaller(), (GuardState) canceller);
         if (deadline != SchedulerClock.NEVER) scope.cancelAt(deadline);
         scope.cancellation.innermost = scope;
         return scope;
@@ -50,6 +67,30 @@ public final class Scope extends CancelScope {
         cancellation.cancel(this);
     }
 
+    @Override
+    public void onCancel(Runnable action) {
+        Objects.requireNonNull(action, "the action is null");
+        if (Waiter.ofCaller() != owner || cancellation.innermost != this || !cancellation.addAction(this, action)) {
+            throw new IllegalStateException("A cancel scope takes one action: give it right after opening the scope.");
+        }
+    }
+
+    /** Returns who could set a parked task, or the tasks that it owns, going again by cancelling one of its scopes. */
+    static WaitFacts.Reach reachOfCancellers(TaskState task) {
+        WaiterExtras extras = task.extrasIfAny();
+        WaitFacts.Reach widest = WaitFacts.Reach.CLOSED;
+        if (extras == null) return widest;
+        Cancellation.Level listening = task.waitsCancellably() ? extras.cancellation.level() : null;
+        for (Scope scope = extras.cancellation.innermost; scope != null; scope = scope.outer) {
+            if (scope.action != null) listening = scope.level;
+            GuardState guard = scope.canceller;
+            if (guard == null || scope.cancelled || scope.level != listening) continue;
+            if (guard.isShared()) return WaitFacts.Reach.SHARED;
+            if (guard.home != task.scheduler || guard.foreign) widest = WaitFacts.Reach.OPEN;
+        }
+        return widest;
+    }
+
     /** Returns false if it was cancelled or closed already. */
     boolean markCancelled() {
         if (cancelled || closed) return false;
@@ -60,6 +101,7 @@ public final class Scope extends CancelScope {
     /** Returns whether it was cancelled. */
     boolean markClosed() {
         closed = true;
+        if (action != null) action = null;
         return cancelled;
     }
 

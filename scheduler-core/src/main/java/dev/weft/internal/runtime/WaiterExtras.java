@@ -2,6 +2,7 @@ package dev.weft.internal.runtime;
 
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,10 +16,31 @@ final class WaiterExtras {
     private final Waiter waiter;
     private final List<Guard> sections = new ArrayList<>(0);
     private final List<Guard> skippedReleases = new ArrayList<>(0);
+    private @Nullable ArrayDeque<Runnable> cancelActions; // while they are being run
 
     WaiterExtras(Waiter waiter) {
         this.waiter = waiter;
         this.cancellation = new Cancellation(waiter);
+    }
+
+    /** Runs the actions of scopes that this waiter has cancelled. They cancel more, so they queue and do not nest. */
+    void runCancelActions(List<Runnable> actions) {
+        if (cancelActions != null) {
+            cancelActions.addAll(actions);
+            return;
+        }
+        var pending = new ArrayDeque<>(actions);
+        cancelActions = pending;
+        for (Runnable action = pending.poll(); action != null; action = pending.poll()) {
+            try {
+                action.run();
+            } catch (RuntimeException | Error e) {
+                // The canceller is a bystander, and the other actions must still run.
+                if (waiter.scheduler != null) waiter.scheduler.failures.endRun(e);
+                else Log.error("The action of a cancel scope failed", e);
+            }
+        }
+        cancelActions = null;
     }
 
     void skipNextRelease(Guard lock) {
