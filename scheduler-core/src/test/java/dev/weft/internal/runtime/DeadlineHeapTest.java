@@ -1,0 +1,36 @@
+package dev.weft.internal.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class DeadlineHeapTest {
+    @Test
+    void alarmsFireByDeadlineAndThenInTheOrderSetWhateverWasRemoved() {
+        var random = new Random(7);
+        var heap = new DeadlineHeap();
+        var fired = new ArrayList<Alarm>();
+        var expected = new ArrayList<Alarm>();
+        for (int i = 0; i < 3_000; i++) {
+            var alarm = new Alarm(random.nextInt(200)) {
+                @Override
+                void fire() {
+                    fired.add(this);
+                }
+            };
+            heap.add(alarm);
+            expected.add(alarm);
+            if (random.nextInt(3) == 0) heap.remove(expected.remove(random.nextInt(expected.size())));
+        }
+        expected.sort(Comparator.comparingLong(alarm -> alarm.deadline));
+
+        heap.fireDue(99);
+        assertThat(heap.earliest()).isEqualTo(100);
+        heap.fireDue(199);
+        assertThat(fired).isEqualTo(expected);
+        assertThat(heap.isEmpty()).isTrue();
+    }
+}

@@ -1,0 +1,62 @@
+package dev.weft.contract;
+
+import static dev.weft.Weft.sleep;
+import static dev.weft.testing.Runs.awaitParked;
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weft.Backend;
+import dev.weft.Body;
+import dev.weft.DeadlockException;
+import dev.weft.Task;
+import dev.weft.chan.Chan;
+import dev.weft.testing.Runs;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/** What the tests of the deadlock verdict share. */
+final class Verdicts {
+    private Verdicts() {}
+
+    static void assertDeadlocks(Backend backend, Body<?> program) {
+        assertThatThrownBy(() -> Runs.run(backend, program))
+                .isInstanceOf(DeadlockException.class)
+                .hasMessageStartingWith("all tasks are asleep - deadlock!")
+                .hasNoSuppressedExceptions();
+    }
+
+    /**
+     * Returns a job for an outsider that sends 1 to the calling task once that is parked. Nothing announces a verdict
+     * that is not given, so the pause is what leaves a wrong one the time to come first.
+     */
+    static Runnable lateSend(Chan<Integer> chan) {
+        return once(Task.current(), () -> chan.send(1));
+    }
+
+    static Runnable once(Task parked, Runnable action) {
+        return () -> {
+            awaitParked(parked);
+            sleep(ofMillis(30));
+            action.run();
+        };
+    }
+
+    /** A thread that is older than the runs it is used in, and so invisible to their verdicts. */
+    static final class OlderThread implements AutoCloseable {
+        private final ExecutorService pool = Executors.newSingleThreadExecutor();
+
+        OlderThread() {
+            pool.execute(() -> {});
+        }
+
+        void run(Runnable job) {
+            pool.execute(job);
+        }
+
+        @Override
+        public void close() {
+            pool.shutdownNow();
+            pool.close();
+        }
+    }
+}
