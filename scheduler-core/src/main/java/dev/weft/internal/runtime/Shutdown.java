@@ -107,7 +107,7 @@ final class Shutdown {
                 + (rest.size() == 1 ? " task" : " tasks") + " that did not end within "
                 + scheduler.settings.shutdownGrace.toMillis() + " ms of being cancelled. Let CancellationException"
                 + " and InterruptedException pass, or allow more time with shutdownGrace." + Reports.list(rest)));
-        for (TaskState task : rest) Waiter.ATTENTION.getAndBitwiseOr(task, Waiter.ABANDONED);
+        rest.forEach(Waiter::abandon);
         scheduler.dispatcher.abandon();
         finish();
     }

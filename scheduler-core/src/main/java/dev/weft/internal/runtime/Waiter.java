@@ -183,6 +183,12 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
         if (claimAs(ABORTED)) ready();
     }
 
+    /** Gives up on it for good. Its wait is claimed and never readied, so that wakers pass it by. */
+    final void abandon() {
+        ATTENTION.getAndBitwiseOr(this, ABANDONED);
+        claimAs(ABORTED);
+    }
+
     /** Returns whether it is armed and nobody has claimed it. */
     final boolean isUnclaimed() {
         int seen = state;
