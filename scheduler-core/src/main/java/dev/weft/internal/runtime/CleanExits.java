@@ -7,6 +7,7 @@ import java.nio.channels.FileLockInterruptionException;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,7 @@ public final class CleanExits {
                 if (!seen.add(suppressed)) continue;
                 if (isCancellation(suppressed)) clean.add(suppressed);
                 else if (failure == null) failure = suppressed;
-                else failure.addSuppressed(suppressed);
+                else if (!List.of(failure.getSuppressed()).contains(suppressed)) failure.addSuppressed(suppressed);
             }
         }
         return failure;
