@@ -14,9 +14,14 @@ final class WaiterExtras {
     // every switch point to the slow checkpoint at no cost to the fast one.
     final Cancellation cancellation;
     private final Waiter waiter;
-    private final List<Guard> sections = new ArrayList<>(0);
+    private final List<Guard> innerSections = new ArrayList<>(0);
     private final List<Guard> skippedReleases = new ArrayList<>(0);
     private @Nullable ArrayDeque<Runnable> cancelActions; // while they are being run
+
+    private boolean inSection;
+
+    // It stays after the section ends: entering the same one again then stores no reference, and pays no write barrier.
+    private @Nullable Guard outermostSection;
 
     WaiterExtras(Waiter waiter) {
         this.waiter = waiter;
@@ -52,25 +57,38 @@ final class WaiterExtras {
     }
 
     boolean forbidsSwitching() {
-        return !sections.isEmpty();
+        return inSection;
     }
 
     void forbidSwitching(Guard section) {
-        sections.add(section);
-        if (sections.size() == 1) waiter.budget = ~waiter.budget;
+        if (inSection) {
+            innerSections.add(section);
+            return;
+        }
+        if (outermostSection != section) outermostSection = section;
+        inSection = true;
+        waiter.budget = ~waiter.budget;
     }
 
     void allowSwitching(Guard section) {
-        int index = sections.lastIndexOf(section);
-        if (index < 0) {
-            throw new IllegalStateException(waiter + " is not inside " + section + ": leave it once per entry");
+        if (inSection && outermostSection == section && innerSections.isEmpty()) {
+            inSection = false;
+            waiter.budget = ~waiter.budget;
+        } else {
+            leaveOneOfSeveral(section);
         }
-        sections.remove(index);
-        if (sections.isEmpty()) waiter.budget = ~waiter.budget;
+    }
+
+    private void leaveOneOfSeveral(Guard section) {
+        int index = innerSections.lastIndexOf(section);
+        if (index >= 0) innerSections.remove(index);
+        else if (inSection && outermostSection == section) outermostSection = innerSections.removeFirst();
+        else throw new IllegalStateException(waiter + " is not inside " + section + ": leave it once per entry");
     }
 
     IllegalStateException switchRefused(Operation operation, @Nullable Guard guard) {
+        Guard innermost = innerSections.isEmpty() ? outermostSection : innerSections.getLast();
         return new IllegalStateException(waiter + " called " + Waiter.describe(operation, guard) + " inside "
-                + sections.getLast() + ", where nothing may switch tasks. Move the call out, or use a Mutex.");
+                + innermost + ", where nothing may switch tasks. Move the call out, or use a Mutex.");
     }
 }
