@@ -10,6 +10,8 @@ final class Failures {
     /** Returns whether the caller is cancelled and {@code thrown} is the result of that. */
     static boolean isCancellation(Throwable thrown) {
         if (CancelScope.failureIn(thrown) == thrown) return false;
+        // Shutdown's abort, which also reaches code that is shielded from cancellation.
+        if (thrown instanceof Error && thrown.getCause() == null) return true;
         if (Thread.currentThread().isInterrupted() || clearedTheInterrupt(thrown)) return true;
         try (CancelScope probe = CancelScope.open()) {
             return probe.isCancelledFromOutside();
