@@ -3,6 +3,7 @@ package dev.weft.examples.hash;
 import static dev.weft.Weft.blocking;
 import static dev.weft.chan.Select.select;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
 
 import dev.weft.chan.Chan;
 import dev.weft.chan.ReceiveChan;
@@ -23,6 +24,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -43,9 +45,7 @@ final class HashPipeline {
         ReadableByteChannel open(Path file) throws IOException;
     }
 
-    private interface FileWork<T> {
-        T call() throws IOException;
-    }
+    private record Found(FileEntry entry, BasicFileAttributes kind) {}
 
     private record Job(FileEntry file, Chan<byte[]> line) {}
 
@@ -71,49 +71,64 @@ final class HashPipeline {
             for (int i = 0; i < hashers; i++) group.go("hasher-" + i, () -> hashEach(toHash));
             group.go("printer", this::printInOrder);
             group.go("progress", this::showProgress);
-            walk(root);
+            walk(blocking(() -> examine(root)));
             toHash.close();
             toPrint.close();
         });
         progress.println("hashed " + totals());
     }
 
-    private void walk(FileEntry entry, LinkOption... links) throws ExampleFailure {
-        var kind = offCarrier(entry, () -> Files.readAttributes(entry.path(), BasicFileAttributes.class, links));
-        if (kind.isDirectory()) {
-            for (FileEntry child : offCarrier(entry, () -> children(entry))) walk(child, NOFOLLOW_LINKS);
-        } else if (kind.isRegularFile()) {
-            var job = new Job(entry, Chan.buffered(1));
+    private void walk(Found found) throws ExampleFailure {
+        if (found.kind().isDirectory()) {
+            for (Found child : blocking(() -> children(found.entry()))) walk(child);
+        } else if (found.kind().isRegularFile()) {
+            var job = new Job(found.entry(), Chan.buffered(1));
             toPrint.send(job);
             toHash.send(job);
         }
     }
 
-    private static List<FileEntry> children(FileEntry directory) throws IOException {
+    private static List<Found> children(FileEntry directory) throws ExampleFailure {
         try (var paths = Files.list(directory.path())) {
-            return paths.sorted().map(directory::child).toList();
+            var children = new ArrayList<Found>();
+            for (Path path : paths.sorted().toList()) children.add(examine(directory.child(path), NOFOLLOW_LINKS));
+            return children;
+        } catch (IOException e) {
+            throw directory.unreadable(e);
         } catch (UncheckedIOException e) {
-            throw new IOException(e.getCause().getMessage(), e);
+            throw directory.unreadable(requireNonNull(e.getCause()));
+        }
+    }
+
+    private static Found examine(FileEntry entry, LinkOption... links) throws ExampleFailure {
+        try {
+            return new Found(entry, Files.readAttributes(entry.path(), BasicFileAttributes.class, links));
+        } catch (IOException e) {
+            throw entry.unreadable(e);
         }
     }
 
     private void hashEach(ReceiveChan<Job> jobs) throws ExampleFailure {
         var buffer = ByteBuffer.allocate(64 * 1024);
         for (Job job : jobs) {
-            String digest = offCarrier(job.file(), () -> digest(job.file().path(), buffer));
+            String digest = blocking(() -> digest(job.file(), buffer));
             files.incrementAndGet();
             job.line().send(job.file().checksumLine(digest));
         }
     }
 
-    private String digest(Path file, ByteBuffer buffer) throws IOException {
-        try (var channel = opener.open(file)) {
+    private String digest(FileEntry file, ByteBuffer buffer) throws ExampleFailure {
+        try (var channel = opener.open(file.path())) {
             var sha256 = MessageDigest.getInstance("SHA-256");
             while (channel.read(buffer.clear()) >= 0) {
                 bytes.addAndGet(buffer.position());
                 sha256.update(buffer.flip());
             }
             return HexFormat.of().formatHex(sha256.digest());
+        } catch (ClosedByInterruptException e) {
+            throw new CancellationException("stopped reading " + file.path()); // not this file's fault
+        } catch (IOException e) {
+            throw file.unreadable(e);
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException("every JDK has SHA-256", e);
         }
@@ -135,15 +150,5 @@ final class HashPipeline {
 
     private String totals() {
         return files.get() + " files, " + bytes.get() + " bytes";
-    }
-
-    private static <T> T offCarrier(FileEntry entry, FileWork<T> work) throws ExampleFailure {
-        try {
-            return blocking(work::call);
-        } catch (ClosedByInterruptException e) {
-            throw new CancellationException("stopped reading " + entry.path()); // not this file's fault
-        } catch (IOException e) {
-            throw entry.unreadable(e);
-        }
     }
 }
