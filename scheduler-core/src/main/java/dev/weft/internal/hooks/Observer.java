@@ -36,6 +36,9 @@ public interface Observer {
     /** A task has left the carrier: it parked, yielded, ended, or waits in the JDK. Never called in threads mode. */
     default void switchedOut(Task task) {}
 
+    /** A task that left the carrier to wait in the JDK can run again. Never called in threads mode. */
+    default void jdkWaitEnded(Task task) {}
+
     /** A task's body has ended, with a failure or without. */
     default void ended(Task task, @Nullable Throwable failure) {}
 }

@@ -93,6 +93,10 @@ public final class GuardState extends Guard {
         this.name = Objects.requireNonNull(name, "the name is null: leave out named(...) for a numbered one");
     }
 
+    long serial() {
+        return serial;
+    }
+
     /** Returns the name that the user gave, or null. */
     @Nullable
     String givenName() {
@@ -124,8 +128,11 @@ public final class GuardState extends Guard {
 
     @Override
     public String toString() {
-        String given = name;
-        if (given != null) return kind + " " + Text.quote(given);
+        return describe(kind, name, serial);
+    }
+
+    static String describe(String kind, @Nullable String givenName, long serial) {
+        if (givenName != null) return kind + " " + Text.quote(givenName);
         return serial == 0 ? kind : kind + "#" + serial;
     }
 }

@@ -227,6 +227,7 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
             case CarrierTask.RUNNING -> task.resumeAgain = true;
             case CarrierTask.IN_JDK_WAIT -> {
                 jdkWaits--;
+                if (observer != null) observer.jdkWaitEnded(task.handle);
                 enqueue(task);
             }
             default -> {}
