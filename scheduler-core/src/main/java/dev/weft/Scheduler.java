@@ -7,6 +7,8 @@ import dev.weft.internal.runtime.Settings;
 import dev.weft.internal.runtime.Submission;
 import dev.weft.internal.runtime.TaskState;
 import dev.weft.internal.runtime.Waiter;
+import dev.weft.internal.trace.TraceFile;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Objects;
@@ -171,6 +173,27 @@ public final class Scheduler implements Executor, AutoCloseable {
         public Builder stackSize(long bytes) {
             if (bytes <= 0) throw new IllegalArgumentException("The stack size must be above zero, not " + bytes);
             settings.stackSize = bytes;
+            return this;
+        }
+
+        /**
+         * Records what the tasks do, and writes the newest events when the scheduler ends, however it ends, or when the
+         * JVM exits. It overrides {@code -Dweft.trace}. Starting the scheduler empties the file, and fails if the file
+         * cannot be written or another scheduler is still using it.
+         *
+         * @param file ends in {@code .html} for a self-contained page, or in {@code .json} for Perfetto
+         */
+        public Builder trace(Path file) {
+            Objects.requireNonNull(file, "the trace file is null: leave it out for no trace");
+            settings.traceFile = TraceFile.requireKnownFormat(file);
+            return this;
+        }
+
+        /** Like {@link #trace(Path)}, keeping this many events instead of {@code -Dweft.trace.events} or 200,000. */
+        public Builder trace(Path file, int events) {
+            if (events <= 0) throw new IllegalArgumentException("A trace must keep at least one event, not " + events);
+            trace(file);
+            settings.traceEvents = events;
             return this;
         }
 

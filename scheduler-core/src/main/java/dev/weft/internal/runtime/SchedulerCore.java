@@ -44,6 +44,7 @@ public final class SchedulerCore {
     final Mode mode;
     final Backend backend;
     final TimeSource clock;
+    final @Nullable Tracer tracer;
     final @Nullable Observer observer;
     final Failures failures = new Failures(this);
     final Shutdown shutdown = new Shutdown(this);
@@ -59,7 +60,8 @@ public final class SchedulerCore {
         this.backend = settings.chosenBackend();
         refuseContradictions();
         this.clock = settings.clock == null ? TimeSource.REAL : new TimeSource.Manual(settings.clock.instant());
-        this.observer = settings.observer;
+        this.tracer = Tracer.ifWanted(this);
+        this.observer = ObserverPair.of(settings.observer, tracer == null ? null : tracer.recorder);
         var group = new ThreadGroup(OwnThread.WEFT, name());
         long stackSize = settings.stackSize == 0 ? CARRIER_STACK_SIZE : settings.stackSize;
         var carrier = new Carrier(group, name(), stackSize, this::work);
@@ -101,6 +103,7 @@ public final class SchedulerCore {
     }
 
     void start() {
+        if (tracer != null) tracer.claimFile();
         dispatcher.carrier.start();
     }
 

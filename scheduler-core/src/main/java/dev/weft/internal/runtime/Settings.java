@@ -3,6 +3,8 @@ package dev.weft.internal.runtime;
 import dev.weft.Backend;
 import dev.weft.Task;
 import dev.weft.internal.hooks.Observer;
+import dev.weft.internal.hooks.Trace;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Locale;
@@ -28,6 +30,14 @@ public final class Settings implements Cloneable {
 
     /** Whether reports should say where tasks were started and locks were taken. It costs a stack walk each. */
     public boolean recordCallSites;
+
+    /** Where its trace goes: to a file, or to whoever holds the trace. With neither, the system property decides. */
+    public @Nullable Path traceFile;
+
+    public @Nullable Trace trace;
+
+    /** How many events a trace keeps; zero to leave that to the system property. */
+    public int traceEvents;
 
     /** Zero for the backend's default. */
     public long stackSize;

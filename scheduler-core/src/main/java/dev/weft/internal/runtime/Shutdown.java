@@ -54,6 +54,8 @@ final class Shutdown {
 
     /** Cancels every task, now and to come. From any thread; it does not wait. */
     void stop() {
+        // First, since it takes time, and stuck tasks that are stopping but not yet cancelled would be aborted.
+        if (scheduler.tracer != null) scheduler.tracer.stopping();
         if (phase.getAndSet(Phase.STOPPING) == Phase.STOPPING) return;
         try {
             scheduler.dispatcher.cancelAll();
@@ -64,6 +66,7 @@ final class Shutdown {
 
     /** Says that every task has ended or been abandoned. */
     void finish() {
+        if (scheduler.tracer != null) scheduler.tracer.finish();
         finished.countDown();
         stoppingOrFinished.countDown();
         scheduler.dispatcher.unleash();
@@ -107,6 +110,7 @@ final class Shutdown {
                 + (rest.size() == 1 ? " task" : " tasks") + " that did not end within "
                 + scheduler.settings.shutdownGrace.toMillis() + " ms of being cancelled. Let CancellationException"
                 + " and InterruptedException pass, or allow more time with shutdownGrace." + Reports.list(rest)));
+        if (scheduler.tracer != null) scheduler.tracer.recorder.close();
         rest.forEach(Waiter::abandon);
         scheduler.dispatcher.abandon();
         finish();

@@ -1,0 +1,124 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.diagnostics.Snapshot;
+import dev.weft.internal.engine.OwnThread;
+import dev.weft.internal.trace.TraceData;
+import dev.weft.internal.trace.TraceFile;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** One scheduler's trace, from the choice of its file to the writing of it. */
+final class Tracer {
+    // The file is written once, by the first of: the scheduler's thread when it ends, whoever abandons its tasks, and
+    // the JVM's exit. The others wait for that, so the file is whole by the time anyone learns of the end.
+    private static final String CAPACITY_PROPERTY = TraceFile.PROPERTY + ".events";
+    private static final int DEFAULT_CAPACITY = 200_000;
+
+    final TraceRecorder recorder;
+    private final SchedulerCore scheduler;
+    private final boolean virtualTime;
+    private final AtomicBoolean stopped = new AtomicBoolean();
+    private final ReentrantLock writing = new ReentrantLock();
+    private final Thread atExit = new OwnThread(OwnThread.WEFT, "weft-trace", 0, this::writeAtExit);
+    private @Nullable TraceFile file; // under writing; null once written, and for a trace in memory
+    private volatile @Nullable Snapshot atStop;
+
+    private Tracer(SchedulerCore scheduler) {
+        this.scheduler = scheduler;
+        // A host's clock stands still during each pump, which is just when there is something to see.
+        TimeSource clock = scheduler.mode == SchedulerCore.Mode.HOSTED ? TimeSource.REAL : scheduler.clock;
+        this.virtualTime = clock != TimeSource.REAL;
+        this.recorder = new TraceRecorder(scheduler, clock, capacity(scheduler.settings));
+    }
+
+    /** Returns null unless the scheduler is to be traced. Needs only its settings, mode, backend and clock. */
+    static @Nullable Tracer ifWanted(SchedulerCore scheduler) {
+        Settings settings = scheduler.settings;
+        // An exploration makes thousands of schedulers, and asks for the one trace that it wants.
+        boolean byProperty = !settings.simulated && System.getProperty(TraceFile.PROPERTY) != null;
+        if (settings.traceFile == null && settings.trace == null && !byProperty) return null;
+        var tracer = new Tracer(scheduler);
+        if (settings.trace != null) settings.trace.recordedBy(tracer::data);
+        return tracer;
+    }
+
+    private static int capacity(Settings settings) {
+        if (settings.traceEvents != 0) return settings.traceEvents;
+        String wanted = System.getProperty(CAPACITY_PROPERTY, "" + DEFAULT_CAPACITY);
+        if (wanted.matches("0*[1-9][0-9]{0,8}")) return Integer.parseInt(wanted);
+        throw new IllegalArgumentException("-D" + CAPACITY_PROPERTY + " must be a number of events from 1 to"
+                + " 999999999, not " + Text.quote(wanted) + ". Leave it out for " + DEFAULT_CAPACITY + ".");
+    }
+
+    /** Takes the file, or explains why it cannot. Called once all else has been checked, before any task runs. */
+    void claimFile() {
+        Settings settings = scheduler.settings;
+        if (settings.trace != null) return;
+        file = settings.traceFile != null ? TraceFile.claim(settings.traceFile) : TraceFile.claimFromProperty();
+        try {
+            Runtime.getRuntime().addShutdownHook(atExit);
+        } catch (IllegalStateException _) {
+            // The JVM is exiting already, so only the scheduler's own end can write.
+        }
+    }
+
+    /** From any thread, just before the tasks are cancelled. Only the first call counts. Throws nothing. */
+    void stopping() {
+        if (stopped.getAndSet(true)) return;
+        try {
+            recorder.stopped();
+        } catch (RuntimeException | Error e) {
+            // The stop must go on, above all if it is for lack of memory or stack.
+            Log.error("The trace of " + scheduler + " will lack its wait-for graph", e);
+        }
+    }
+
+    /** Writes the file. If that fails, the run fails too, after any failure of its own. Throws nothing. */
+    void finish() {
+        writing.lock();
+        try {
+            write(TraceData.Ending.of(scheduler.failures.first()));
+        } catch (RuntimeException | Error e) {
+            scheduler.failures.endRun(e);
+        } finally {
+            writing.unlock();
+        }
+        try {
+            Runtime.getRuntime().removeShutdownHook(atExit);
+        } catch (IllegalStateException _) {
+            // The JVM is exiting, and the hook will find nothing to write.
+        }
+    }
+
+    private void writeAtExit() {
+        writing.lock();
+        try {
+            if (file != null) stopping();
+            Throwable failure = scheduler.failures.first();
+            write(failure == null ? TraceData.Ending.EXIT : TraceData.Ending.of(failure));
+        } finally {
+            writing.unlock();
+        }
+    }
+
+    private void write(TraceData.Ending ending) {
+        stopped.set(true);
+        recorder.close();
+        TraceFile unwritten = file;
+        file = null;
+        if (unwritten != null) unwritten.write(() -> data(ending));
+    }
+
+    private TraceData data(TraceData.Ending ending) {
+        return new TraceData(
+                scheduler.name(),
+                scheduler.backend.name().toLowerCase(Locale.ROOT),
+                virtualTime,
+                recorder.contents(),
+                recorder.now(),
+                atStop,
+                ending);
+    }
+}

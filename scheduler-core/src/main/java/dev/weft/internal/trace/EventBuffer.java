@@ -1,0 +1,154 @@
+package dev.weft.internal.trace;
+
+import dev.weft.spi.Outcome;
+import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the newest events in primitive arrays, and counts the rest. One writer at a time; any thread may read. */
+public final class EventBuffer {
+    // An event is two longs: its time, and its kind, outcome and three indexes into its own chunk's labels. Labels go
+    // when their chunk does, so memory is bounded however many tasks and primitives come and go.
+    // Invariant: the current chunk has room for one more event, so the labels that a writer adds stay with that event.
+    // A chunk is never reused, and its count is stored after the event, so a racing reader sees only whole events.
+
+    /** The index of no label. */
+    public static final int NONE = 0;
+
+    private static final int CHUNK_EVENTS = 1024;
+    private static final int HINTS = 1024;
+    private static final Event.Kind[] KINDS = Event.Kind.values();
+    private static final Outcome[] OUTCOMES = Outcome.values();
+
+    private final int capacity;
+    private final @Nullable Chunk[] ring;
+    private Chunk current = new Chunk(0);
+
+    /** By hash, where a label was last put. A hint may be stale, so the writer checks what it finds. */
+    private final char[] hints = new char[HINTS];
+
+    private static final class Chunk {
+        final long number;
+        final long[] words = new long[2 * CHUNK_EVENTS];
+        volatile @Nullable Object[] labels = new Object[16];
+        int labelCount = NONE + 1;
+        int count;
+
+        Chunk(long number) {
+            this.number = number;
+        }
+    }
+
+    /**
+     * What a buffer held at one moment.
+     *
+     * @param events in the order of their times, all of which are known
+     * @param dropped how many older events it no longer had
+     */
+    public record Contents(List<Event> events, long dropped) {}
+
+    /** Makes a buffer that keeps this many events. It takes memory only as they come. */
+    public EventBuffer(int capacity) {
+        this.capacity = capacity;
+        this.ring = new Chunk[Math.ceilDiv(capacity, CHUNK_EVENTS) + 1];
+        ring[0] = current;
+    }
+
+    /** Returns the index of the label that was last added with this hash, or of some other label, or NONE. */
+    public int guess(int hash) {
+        int index = hints[hash & (HINTS - 1)];
+        return index < current.labelCount ? index : NONE;
+    }
+
+    /** Returns the label at an index that was given out since the last event. */
+    public @Nullable Object label(int index) {
+        return current.labels[index];
+    }
+
+    /** Adds a label for the next event, and returns its index. */
+    public int addLabel(int hash, Object label) {
+        Chunk chunk = current;
+        int index = chunk.labelCount++;
+        if (index == chunk.labels.length) chunk.labels = Arrays.copyOf(chunk.labels, 2 * index);
+        chunk.labels[index] = label;
+        hints[hash & (HINTS - 1)] = (char) index;
+        return index;
+    }
+
+    /** Adds an event whose task, subject and object are label indexes. */
+    public void add(Event.Kind kind, long time, int task, int subject, int object, @Nullable Outcome outcome) {
+        Chunk chunk = current;
+        int count = chunk.count;
+        long head = kind.ordinal() | (outcome == null ? 0 : outcome.ordinal() + 1) << 8;
+        chunk.words[2 * count] = time;
+        chunk.words[2 * count + 1] = head | (long) task << 16 | (long) subject << 32 | (long) object << 48;
+        VarHandle.storeStoreFence();
+        chunk.count = count + 1;
+        if (count + 1 == CHUNK_EVENTS) beginChunk();
+    }
+
+    /** Adds an event that brings its own labels. */
+    public void add(Event event) {
+        add(event.kind(), event.time(), own(event.task()), own(event.subject()), own(event.object()), event.outcome());
+    }
+
+    private int own(@Nullable Object label) {
+        return label == null ? NONE : addLabel(0, label);
+    }
+
+    private void beginChunk() {
+        var next = new Chunk(current.number + 1);
+        VarHandle.storeStoreFence();
+        ring[(int) (next.number % ring.length)] = next;
+        current = next;
+    }
+
+    /** Returns the newest of its events and of some that have not reached it yet. */
+    public Contents contents(List<Event> stragglers) {
+        var chunks = new ArrayList<Chunk>();
+        for (Chunk chunk : ring) {
+            if (chunk != null) chunks.add(chunk);
+        }
+        chunks.sort(Comparator.comparingLong(chunk -> chunk.number));
+        var events = new ArrayList<Event>();
+        long total = 0;
+        for (Chunk chunk : chunks) {
+            int count = chunk.count;
+            VarHandle.acquireFence();
+            // A writer that overtook this reader leaves a gap, and what came before it counts as dropped.
+            if (chunk.number * CHUNK_EVENTS != total) events.clear();
+            for (int i = 0; i < count; i++) events.add(decode(chunk, i));
+            total = chunk.number * CHUNK_EVENTS + count;
+        }
+        fillInTimes(events);
+        events.addAll(stragglers);
+        events.sort(Comparator.comparingLong(Event::time));
+        List<Event> kept = events.subList(Math.max(0, events.size() - capacity), events.size());
+        return new Contents(kept, total + stragglers.size() - kept.size());
+    }
+
+    private static Event decode(Chunk chunk, int index) {
+        long word = chunk.words[2 * index + 1];
+        int outcome = (int) (word >>> 8) & 0xff;
+        @Nullable Object[] labels = chunk.labels;
+        return new Event(
+                KINDS[(int) word & 0xff],
+                chunk.words[2 * index],
+                (TaskLabel) labels[(char) (word >>> 16)],
+                labels[(char) (word >>> 32)],
+                labels[(char) (word >>> 48)],
+                outcome == 0 ? null : OUTCOMES[outcome - 1]);
+    }
+
+    private static void fillInTimes(List<Event> events) {
+        long next = events.stream().mapToLong(Event::time).max().orElse(0);
+        for (int i = events.size() - 1; i >= 0; i--) {
+            Event event = events.get(i);
+            if (event.time() == Event.UNTIMED) events.set(i, event.at(Math.max(next, 0)));
+            else next = event.time();
+        }
+    }
+}
