@@ -15,17 +15,21 @@ public abstract class Example implements Callable<Integer> {
     @Spec
     private @Nullable CommandSpec spec;
 
-    /** Runs the example, given a builder that is set to the user's backend. */
+    /** Runs the example, given a builder that is set to the user's backend and trace file. */
     protected abstract void run(Scheduler.Builder scheduler) throws Exception;
 
     @Override
     public final Integer call() throws Exception {
-        run(Scheduler.builder().backend(backend()));
+        run(launcher().scheduler());
         return Launcher.SUCCESS;
     }
 
     protected final Backend backend() {
-        return ((Launcher) requireNonNull(spec).root().userObject()).backend();
+        return launcher().backend();
+    }
+
+    private Launcher launcher() {
+        return (Launcher) requireNonNull(spec).root().userObject();
     }
 
     /** Returns the exception to throw for arguments that make no sense. */

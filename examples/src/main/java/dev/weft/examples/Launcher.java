@@ -7,6 +7,7 @@ import java.io.PrintWriter;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -38,6 +39,13 @@ public final class Launcher implements Callable<Integer> {
     private Backend backend = Backend.VIRTUAL;
 
     @Option(
+            names = "--trace",
+            paramLabel = "FILE",
+            scope = ScopeType.INHERIT,
+            description = "Write a timeline: FILE.html for a browser, or FILE.json for Perfetto.")
+    private @Nullable TraceOption trace;
+
+    @Option(
             names = {"-h", "--help"},
             usageHelp = true,
             scope = ScopeType.INHERIT,
@@ -51,7 +59,11 @@ public final class Launcher implements Callable<Integer> {
     }
 
     static int execute(String... args) {
-        return commandLine().execute(args);
+        CommandLine commandLine = commandLine();
+        int status = commandLine.execute(args);
+        TraceOption trace = commandLine.<Launcher>getCommand().trace;
+        if (trace != null && status != USAGE) trace.tell(commandLine.getErr());
+        return status;
     }
 
     private static CommandLine commandLine() {
@@ -59,6 +71,7 @@ public final class Launcher implements Callable<Integer> {
         Catalogue.examples().forEach(commandLine::addSubcommand);
         return commandLine
                 .registerConverter(Backend.class, Launcher::backendNamed)
+                .registerConverter(TraceOption.class, TraceOption::parse)
                 .setExpandAtFiles(false)
                 .setUsageHelpWidth(100)
                 .setParameterExceptionHandler(Launcher::explainUsage)
@@ -67,10 +80,15 @@ public final class Launcher implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Tour.give(() -> Scheduler.builder().backend(backend));
-        System.out.print("\nMore to try, with ./weft run EXAMPLE [--fixed] [--backend NAME] [--help]:\n\n");
+        Tour.give(this::scheduler);
+        System.out.print("\nMore to try, with ./weft run EXAMPLE [--fixed] [--backend NAME] [--trace FILE] [--help]:\n\n");
         System.out.print(commandLine().getHelp().commandList());
         return SUCCESS;
+    }
+
+    Scheduler.Builder scheduler() {
+        Scheduler.Builder scheduler = Scheduler.builder().backend(backend);
+        return trace == null ? scheduler : scheduler.trace(trace.file());
     }
 
     Backend backend() {
