@@ -102,6 +102,22 @@ class SchedulerWaiterTest {
     }
 
     @OnEveryBackend
+    void aClaimThatIsNeverReadiedEndsTheRunInsteadOfHangingIt(Backend backend) {
+        assertThatIllegalStateException()
+                .isThrownBy(() -> Runs.run(backend, () -> {
+                    var self = SchedulerWaiter.current();
+                    Task main = Task.current();
+                    go(() -> {
+                        Runs.awaitParked(main);
+                        self.claim(Outcome.WOKEN);
+                    });
+                    self.arm(WAIT);
+                    self.park(Guard.of("Test"), SchedulerClock.NEVER);
+                }))
+                .withMessageContainingAll("task \"main\"", "did not call ready");
+    }
+
+    @OnEveryBackend
     void unnamedPrimitivesAndTasksGetTheSameNumbersInEveryRun(Backend backend) {
         for (int run = 0; run < 2; run++) {
             Runs.run(backend, () -> {

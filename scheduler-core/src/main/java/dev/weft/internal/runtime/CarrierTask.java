@@ -85,7 +85,7 @@ final class CarrierTask extends TaskState {
         try {
             if (deadline != SchedulerClock.NEVER) loop.deadlines.add(timeoutAt(deadline));
             while (signal != READY) {
-                if ((attention & ABANDONED) != 0) parkForGood();
+                parkIfAbandoned();
                 // A virtual thread cannot park with its flag set.
                 interrupted |= Thread.interrupted();
                 if (seesCancellation(interrupted) && claimCancellation()) return;
@@ -191,6 +191,11 @@ final class CarrierTask extends TaskState {
     @Override
     public SingleCarrier carrier() {
         return loop;
+    }
+
+    @Override
+    boolean isAsleepThoughClaimed() {
+        return isClaimed() && place == PARKED;
     }
 
     @Override

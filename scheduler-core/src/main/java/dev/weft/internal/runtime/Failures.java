@@ -47,6 +47,7 @@ final class Failures {
     }
 
     void endRun(Throwable failure) {
+        MemoryReserve.releaseAfter(failure);
         boolean late;
         boolean first;
         lock.lock();

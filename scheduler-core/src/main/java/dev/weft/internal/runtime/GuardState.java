@@ -23,6 +23,7 @@ public final class GuardState extends Guard {
     private static final int SPINS = 100;
     private static final long SHORTEST_SLEEP_NANOS = 10_000;
     private static final int MOST_DOUBLINGS = 7;
+    private static final int CHECK_ABANDONED_EVERY = 1 << 12;
 
     final @Nullable SchedulerCore home;
     final String kind;
@@ -73,6 +74,9 @@ public final class GuardState extends Guard {
         for (long attempt = 0; locked || !LOCKED.compareAndSet(this, false, true); attempt++) {
             if (attempt < SPINS) {
                 Thread.onSpinWait();
+            } else if (attempt % CHECK_ABANDONED_EVERY == 0) {
+                // A stack overflow can leave a guard locked for ever, and nobody should spin on it for as long.
+                Waiter.ofCaller().parkIfAbandoned();
             } else if (onCarrier) {
                 Carrier.yieldProcessor();
             } else {

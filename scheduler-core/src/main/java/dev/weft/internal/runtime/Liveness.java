@@ -28,12 +28,14 @@ final class Liveness {
     }
 
     private final SchedulerCore scheduler;
+    private final LostWakeUps lostWakeUps;
     private long restUntil;
     private long pause = SOON;
     private boolean provenWhileStopping;
 
     Liveness(SchedulerCore scheduler) {
         this.scheduler = scheduler;
+        this.lostWakeUps = new LostWakeUps(scheduler);
     }
 
     /** Returns whether being idle can mean anything: a scheduler that still takes work from outside is never stuck. */
@@ -73,6 +75,8 @@ final class Liveness {
     private Finding prove(boolean stopping) {
         List<TaskState> tasks = scheduler.dispatcher.tasks();
         Finding first = examine(tasks, stopping);
+        if (first == Finding.UNSETTLED) lostWakeUps.unwind(tasks);
+        else lostWakeUps.clear();
         if (first != Finding.STUCK) return first;
         if (scheduler.outsiders.isAnyAlive(tasks)) return Finding.UNSETTLED;
         if (!stopping && scheduler.dispatcher.hasAlarms()) return Finding.WAITING;

@@ -43,6 +43,7 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
     int jdkWaits;
     private int untilPoll;
     private boolean newWaits;
+    private boolean cancellingGradually;
     private volatile boolean finished;
 
     RunLoop(SchedulerCore scheduler, Carrier carrier, Engine<CarrierFiber> engine) {
@@ -84,6 +85,7 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
     /** Queues the tasks that other threads and due deadlines have woken. */
     final void poll() {
         untilPoll = SWITCHES_PER_POLL;
+        if (cancellingGradually) cancelAFew();
         inbox.drain(arrive);
         if (!deadlines.isEmpty() && !finished) deadlines.fireDue(scheduler.clock.nanoTime());
     }
@@ -141,7 +143,7 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
 
     /** In a task whose body has ended: forgets it, and returns the next task if that can run on the same fiber. */
     final @Nullable CarrierTask retire(CarrierTask task) {
-        if ((task.attention & Waiter.ABANDONED) != 0) task.parkForGood();
+        task.parkIfAbandoned();
         CarrierFiber fiber = task.fiber;
         task.place = CarrierTask.ENDED;
         if (reusesFibers) task.fiber = null;
@@ -267,8 +269,27 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
     @Override
     final void cancelAll() {
         // From outside too, so that a task that keeps the carrier until it is cancelled lets go of it.
-        if (!isCallerOnCarrier()) inbox.post(this::cancelAll);
+        if (!isCallerOnCarrier()) {
+            inbox.post(this::cancelAll);
+        } else if (scheduler.failures.first() instanceof OutOfMemoryError) {
+            cancellingGradually = true;
+            cancelAFew();
+            return;
+        }
         for (TaskState task : live.copy()) task.cancelUnlessDone();
+    }
+
+    /** Cancelling takes memory and ending frees it, so with the heap full this stays just ahead of the tasks that run. */
+    private void cancelAFew() {
+        int left = SWITCHES_PER_POLL + 2;
+        for (TaskState task = live.oldest(); task != null && (left > 0 || queue.isEmpty()); ) {
+            if (!task.isCancelled()) {
+                task.cancelUnlessDone();
+                left--;
+            }
+            // Interrupting can switch tasks, and one that has ended meanwhile leads nowhere.
+            task = task.younger == task ? live.oldest() : task.younger;
+        }
     }
 
     @Override

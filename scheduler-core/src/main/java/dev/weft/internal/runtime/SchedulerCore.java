@@ -104,6 +104,7 @@ public final class SchedulerCore {
 
     void start() {
         if (tracer != null) tracer.claimFile();
+        MemoryReserve.replenish();
         dispatcher.carrier.start();
     }
 

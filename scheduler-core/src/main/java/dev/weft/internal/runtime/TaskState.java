@@ -76,6 +76,9 @@ public abstract class TaskState extends Waiter implements Job {
     /** Returns whether it is in a Weft wait that nothing has ended yet. Exact on its carrier, a guess elsewhere. */
     public abstract boolean isParked();
 
+    /** Returns whether its wait has been claimed, and it has not been woken for that yet. */
+    abstract boolean isAsleepThoughClaimed();
+
     /** Returns its scheduler. */
     public final SchedulerCore core() {
         return Objects.requireNonNull(scheduler);
@@ -167,6 +170,7 @@ public abstract class TaskState extends Waiter implements Job {
     }
 
     private void end(@Nullable Throwable thrown) {
+        MemoryReserve.releaseAfter(thrown);
         TaskOwner told = owner;
         owner = null;
         try {

@@ -104,13 +104,17 @@ final class ThreadDispatcher extends Dispatcher {
     }
 
     void retire(ThreadTask task) {
+        boolean last;
         lock.lock();
         try {
             live.remove(task);
+            last = live.size() == 0;
         } finally {
             lock.unlock();
         }
         deactivate();
+        // A stack overflow in the middle of a wait can leave the count wrong, and the run must still end.
+        if (last && scheduler.liveness.isJudging()) recheck();
     }
 
     void activate() {

@@ -49,6 +49,11 @@ final class ThreadTask extends TaskState {
     }
 
     @Override
+    boolean isAsleepThoughClaimed() {
+        return isClaimed() && ThreadParking.isAsleep(this) && !timed;
+    }
+
+    @Override
     public boolean isParked() {
         return ThreadParking.isAsleep(this) && isUnclaimed();
     }

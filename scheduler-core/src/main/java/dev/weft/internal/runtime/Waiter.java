@@ -96,6 +96,10 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
         ThreadParking.parkForGood(this);
     }
 
+    final void parkIfAbandoned() {
+        if ((attention & ABANDONED) != 0) parkForGood();
+    }
+
     /** Returns whether an interrupt owed to it can wait until it next runs, when it interrupts itself. */
     boolean interruptsItself() {
         return false;
@@ -128,7 +132,7 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     }
 
     private void passSlowly(Operation operation, @Nullable Guard guard) {
-        if ((attention & ABANDONED) != 0) parkForGood();
+        parkIfAbandoned();
         WaiterExtras rare = extras;
         if (rare == null || !rare.forbidsSwitching()) {
             offerSwitch(operation, guard);
@@ -195,6 +199,21 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
         return seen == ARMED || seen == ARMED_CANCELLABLE;
     }
 
+    final boolean isClaimed() {
+        return state >= ABORTED;
+    }
+
+    final boolean wasClaimedByCancellation() {
+        return state == CLAIMED + Outcome.CANCELLED.ordinal();
+    }
+
+    /** Takes over a claim whose winner will never finish it. */
+    final void abortAfterLostWakeUp() {
+        state = ABORTED;
+        SIGNAL.compareAndSet(this, READY, NOT_READY);
+        ready();
+    }
+
     final boolean waitsCancellably() {
         return state == ARMED_CANCELLABLE;
     }
@@ -253,9 +272,8 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
 
     /** Catches up on what was left for it while it could not run. */
     final void attendAfterSwitch() {
-        int flags = attention;
-        if ((flags & ABANDONED) != 0) parkForGood();
-        if ((flags & INTERRUPT_OWED) != 0) extras().cancellation.takeOwedInterrupt();
+        parkIfAbandoned();
+        if ((attention & INTERRUPT_OWED) != 0) extras().cancellation.takeOwedInterrupt();
     }
 
     @Override

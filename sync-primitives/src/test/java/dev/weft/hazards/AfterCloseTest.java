@@ -1,0 +1,69 @@
+package dev.weft.hazards;
+
+import dev.weft.Backend;
+import dev.weft.Scheduler;
+import dev.weft.chan.Chan;
+import dev.weft.testing.OnEveryBackend;
+import dev.weft.testing.Runs;
+import org.junit.jupiter.api.Test;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.ReentrantLock;
+import static dev.weft.Weft.go;
+import static dev.weft.testing.Runs.awaitParked;
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+
+import static org.awaitility.Awaitility.await;
+
+/** The JDK goes on waking virtual threads whose scheduler has given up on them. It must find someone to run them. */
+class AfterCloseTest {
+    private static Scheduler start() {
+        return Scheduler.builder().backend(Backend.VIRTUAL).shutdownGrace(ofMillis(100)).start();
+    }
+
+    @Test
+    void anAbandonedTaskStillPassesOnAJdkLockAndAMonitor() throws InterruptedException {
+        var lock = new ReentrantLock();
+        var passed = new CopyOnWriteArrayList<String>();
+        var thread = new CompletableFuture<Thread>();
+        var scheduler = start();
+        Runnable takeBoth = () -> {
+            thread.complete(Thread.currentThread());
+            lock.lock();
+            lock.unlock();
+            synchronized (passed) {
+                passed.add(Thread.currentThread().getName());
+            }
+        };
+        Thread bystander = Thread.ofVirtual().name("bystander").unstarted(takeBoth);
+        synchronized (passed) {
+            lock.lock();
+            try {
+                scheduler.go("abandoned", takeBoth::run);
+                awaitParked(thread.join());
+                assertThatIllegalStateException().isThrownBy(scheduler::close).withMessageContaining("abandoned");
+                bystander.start();
+                awaitParked(bystander);
+            } finally {
+                lock.unlock();
+            }
+            while (bystander.getState() != Thread.State.BLOCKED) Thread.onSpinWait();
+        }
+        bystander.join();
+        await()
+                .untilAsserted(() -> assertThat(passed).containsExactlyInAnyOrder("abandoned", "bystander"));
+    }
+
+    @OnEveryBackend
+    void aPrimitiveOutlivesTheSchedulerWhoseTasksWaitedOnIt(Backend backend) {
+        Chan<Integer> chan = Runs.call(backend, () -> {
+            var made = Chan.<Integer>buffered(1);
+            awaitParked(go(made::receive));
+            return made;
+        });
+        chan.send(1);
+        assertThat(chan.receive()).isOne();
+    }
+}
