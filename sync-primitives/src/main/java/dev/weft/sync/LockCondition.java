@@ -20,7 +20,7 @@ final class LockCondition implements Condition {
 
     @Override
     public void await() throws InterruptedException {
-        awaitSignal(Timeouts.FOREVER);
+        interruptibly(Timeouts.FOREVER);
     }
 
     @Override
@@ -32,13 +32,13 @@ final class LockCondition implements Condition {
     public long awaitNanos(long nanos) throws InterruptedException {
         SchedulerClock clock = SchedulerWaiter.current().clock();
         long start = clock.nanoTime();
-        awaitSignal(nanos);
+        interruptibly(nanos);
         return Math.max(nanos, 0) - (clock.nanoTime() - start);
     }
 
     @Override
     public boolean await(long time, TimeUnit unit) throws InterruptedException {
-        return awaitSignal(Timeouts.nanos(time, unit));
+        return interruptibly(Timeouts.nanos(time, unit));
     }
 
     @Override
@@ -46,7 +46,7 @@ final class LockCondition implements Condition {
     public boolean awaitUntil(Date deadline) throws InterruptedException {
         Objects.requireNonNull(deadline, "the deadline is null: use await() to wait without one");
         Instant now = SchedulerWaiter.current().clock().now();
-        return awaitSignal(Timeouts.nanos(Duration.between(now, Instant.ofEpochMilli(deadline.getTime()))));
+        return interruptibly(Timeouts.nanos(Duration.between(now, Instant.ofEpochMilli(deadline.getTime()))));
     }
 
     @Override
@@ -64,7 +64,7 @@ final class LockCondition implements Condition {
         return cond.toString();
     }
 
-    private boolean awaitSignal(long nanos) throws InterruptedException {
+    private boolean interruptibly(long nanos) throws InterruptedException {
         try {
             return cond.await(Cond.AWAIT, nanos);
         } catch (CancellationException cancellation) {

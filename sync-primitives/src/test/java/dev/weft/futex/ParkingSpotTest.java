@@ -164,7 +164,7 @@ class ParkingSpotTest {
             var endedAsWoken = new AtomicInteger();
             Body<?> waits = () -> {
                 for (int i = 0; ; i++) {
-                    if (spot.wait32Within(4L * (i % 2), 0, ofNanos(i % 50 * 1000)) == WOKEN)
+                    if (spot.wait32Within(4L * (i % 2), 0, ofNanos(i % 50 * 1000L)) == WOKEN)
                         endedAsWoken.incrementAndGet();
                 }
             };

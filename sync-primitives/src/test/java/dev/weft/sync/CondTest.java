@@ -27,6 +27,7 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import org.junit.jupiter.api.Test;
 
+@SuppressWarnings({"LockNotBeforeTry", "WaitNotInLoop"}) // Locks stay held on purpose, and no wait is spurious.
 class CondTest {
     private static Actor waitingOn(Cond cond, Lock lock) {
         return parked(() -> {

@@ -17,6 +17,7 @@ import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
 
 /** What a Mutex and both sides of an RWMutex promise alike, the JDK's Lock contract included. */
+@SuppressWarnings({"LockNotBeforeTry", "WaitNotInLoop"}) // Locks stay held on purpose, and no wait is spurious.
 class LockContractTest {
     /** {@code blocker} is a hold that keeps {@code lock} from being taken. */
     private record Subject(Lock lock, Lock blocker) {}

@@ -23,6 +23,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
+@SuppressWarnings("LockNotBeforeTry") // These tests leave locks held, or have others release them.
 class MutexTest {
     private static Body<RuntimeException> lockAndLog(Mutex mutex, Log log, String name) {
         return () -> {

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.Backend;
+import dev.weft.Body;
 import dev.weft.Task;
 import dev.weft.Weft;
 import dev.weft.spi.CancelScope;
@@ -24,6 +25,10 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
 class OnceTest {
+    private static Body<RuntimeException> getting(Supplier<?> value) {
+        return () -> assertThat(value.get()).isNotNull();
+    }
+
     @Everywhere
     void onlyTheFirstBodyRunsAndLaterCallersWaitForItsEnd(Stage stage) {
         stage.run(() -> {
@@ -124,6 +129,7 @@ class OnceTest {
     }
 
     @OnEveryBackend
+    @SuppressWarnings("LockNotBeforeTry") // The body is meant to get stuck.
     void aBodyThatShutdownAbortsLeavesItForTheNextRun(Backend backend) {
         var attempts = new AtomicInteger();
         Supplier<Integer> value = Once.value(() -> {
@@ -134,7 +140,7 @@ class OnceTest {
             }
             return attempts.get();
         });
-        run(backend, () -> awaitParked(go(() -> Weft.uncancellable(value::get))));
+        run(backend, () -> awaitParked(go(() -> Weft.uncancellable(getting(value)))));
         assertThat(value.get()).isEqualTo(2);
     }
 
@@ -163,8 +169,8 @@ class OnceTest {
                 gate.pass();
                 throw new IllegalStateException("boom");
             });
-            var first = parked(value::get);
-            var second = parked(value::get);
+            var first = parked(getting(value));
+            var second = parked(getting(value));
             gate.open();
             assertThat(first.thrown()).hasMessage("boom").isSameAs(second.thrown());
             assertThatThrownBy(value::get).isSameAs(first.thrown());
@@ -179,7 +185,7 @@ class OnceTest {
                 gate.pass();
                 return "computed";
             });
-            parked(value::get).cancelAndJoin();
+            parked(getting(value)).cancelAndJoin();
             gate.open();
             assertThat(value.get()).isEqualTo("computed");
         });

@@ -16,6 +16,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.Lock;
 
+@SuppressWarnings("LockNotBeforeTry") // These tests leave locks held, or have others release them.
 class RWMutexTest {
     @Everywhere
     void readersShareAndAWriterExcludes(Stage stage) {
@@ -94,7 +95,7 @@ class RWMutexTest {
         stage.run(() -> {
             var rw = new RWMutex();
             for (Lock held : List.of(rw.readLock(), rw.writeLock())) {
-                Lock other = held == rw.readLock() ? rw.writeLock() : rw.readLock();
+                Lock other = held.equals(rw.readLock()) ? rw.writeLock() : rw.readLock();
                 held.lock();
                 assertThatThrownBy(other::unlock).isInstanceOf(IllegalMonitorStateException.class);
                 var waiter = parked(other::lock);

@@ -14,9 +14,9 @@ import dev.weft.testing.OnCarrierBackends;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -86,9 +86,10 @@ class ScaleTest {
 
     @Test
     void onceValueLetsGoOfItsFunction() {
-        var captured = new AtomicReference<>(new int[] {42});
-        var reference = new WeakReference<>(captured.get());
-        Supplier<Integer> value = Once.value(firstOf(captured.getAndSet(null)));
+        var captured = new ArrayList<int[]>();
+        captured.add(new int[] {42});
+        var reference = new WeakReference<>(captured.getFirst());
+        Supplier<Integer> value = Once.value(firstOf(captured.removeFirst()));
         assertThat(value.get()).isEqualTo(42);
         assertCollected(reference);
         assertThat(value.get()).isEqualTo(42);
@@ -105,8 +106,11 @@ class ScaleTest {
         var flights = new SingleFlight<Object, Object>();
         pool.put(new Object());
         var reference = new WeakReference<>(passThrough(pool.get(), map, flights));
-        assertCollected(reference);
-        Reference.reachabilityFence(List.of(pool, map, flights));
+        try {
+            assertCollected(reference);
+        } finally {
+            Reference.reachabilityFence(List.of(pool, map, flights));
+        }
     }
 
     private static Object passThrough(Object object, Map<Object, Object> map, SingleFlight<Object, Object> flights) {

@@ -8,13 +8,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.util.Locale;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 class SingleFlightTest {
     private static Actor calling(SingleFlight<String, String> flights, Gate gate, String own, String expected) {
         // An equal key, and not the same object.
-        String key = new StringBuilder("key").toString();
+        String key = "KEY".toLowerCase(Locale.ROOT);
         return parked(() -> assertThat(flights.call(key, () -> {
                     gate.pass();
                     return own;

@@ -73,7 +73,7 @@ class SyncMapTest {
             var plain = new LinkedHashMap<Integer, Long>();
             for (int i = 0; i < 20_000; i++) {
                 int key = random.nextInt(500);
-                long value = 1000 + random.nextInt(2);
+                long value = 1000L + random.nextInt(2);
                 // Phases of growth and of removal make the table resize both ways.
                 boolean growing = i / 4000 % 2 == 0;
                 Function<Map<Integer, Long>, Object> operation = switch (random.nextInt(7)) {

@@ -22,7 +22,7 @@ class VisibilityTest {
     private static final int ROUNDS = 2_000;
 
     /** One use of a primitive: {@code publish} runs the write and releases, {@code receive} returns once let through. */
-    private record Edge(Consumer<Runnable> publish, Runnable receive) {}
+    record Edge(Consumer<Runnable> publish, Runnable receive) {}
 
     private static Edge after(Runnable release, Runnable receive) {
         return new Edge(
