@@ -81,7 +81,8 @@ public final class Launcher implements Callable<Integer> {
     @Override
     public Integer call() {
         Tour.give(this::scheduler);
-        System.out.print("\nMore to try, with ./weft run EXAMPLE [--fixed] [--backend NAME] [--trace FILE] [--help]:\n\n");
+        System.out.print(
+                "\nMore to try, with ./weft run EXAMPLE [--fixed] [--backend NAME] [--trace FILE] [--help]:\n\n");
         System.out.print(commandLine().getHelp().commandList());
         return SUCCESS;
     }

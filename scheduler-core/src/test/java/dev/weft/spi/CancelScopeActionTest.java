@@ -51,16 +51,17 @@ class CancelScopeActionTest {
         var bug = new ArithmeticException();
         var heard = new AtomicBoolean();
         assertThatThrownBy(() -> Runs.run(backend, () -> {
-            try (var outer = CancelScope.open()) {
-                outer.onCancel(() -> {
-                    throw bug;
-                });
-                try (var inner = CancelScope.open()) {
-                    inner.onCancel(() -> heard.set(true));
-                    outer.cancel();
-                }
-            }
-        })).isSameAs(bug);
+                    try (var outer = CancelScope.open()) {
+                        outer.onCancel(() -> {
+                            throw bug;
+                        });
+                        try (var inner = CancelScope.open()) {
+                            inner.onCancel(() -> heard.set(true));
+                            outer.cancel();
+                        }
+                    }
+                }))
+                .isSameAs(bug);
         assertThat(heard).isTrue();
     }
 }

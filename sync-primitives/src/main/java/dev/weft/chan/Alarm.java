@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  */
 abstract sealed class Alarm permits Timer, Ticker {
     // All state is under guard; due is also read without it, as a hint.
-    // Invariant: a queued receiver wakes no later than due. Whoever sets or stops the alarm sends them all to look again.
+    // Invariant: a queued receiver wakes no later than due. Whoever sets or stops the alarm sends them all to look
+    // again.
     static final Operation RESET = Operation.immediate("reset");
     static final Operation STOP = Operation.immediate("stop");
     private static final Operation TRY_RECEIVE = Operation.immediate("tryReceive");

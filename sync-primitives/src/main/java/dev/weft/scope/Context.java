@@ -86,7 +86,8 @@ public sealed class Context {
     /** Returns a child in which the key has the value. It ends when this context does. */
     public final <T> Context with(Key<T> key, T value) {
         requireKey(key);
-        if (value == null) throw new NullPointerException("the value for " + key + " is null, which get() means as absent");
+        if (value == null)
+            throw new NullPointerException("the value for " + key + " is null, which get() means as absent");
         return new Context(lifetime, deadline, new Binding(key, value, bindings));
     }
 

@@ -12,7 +12,9 @@ public final class ContextException extends RuntimeException {
     private final boolean timedOut;
 
     ContextException(boolean timedOut, @Nullable Throwable cause) {
-        super(timedOut ? "context deadline exceeded" : "context cancelled" + (cause == null ? "" : ": " + cause), cause);
+        super(
+                timedOut ? "context deadline exceeded" : "context cancelled" + (cause == null ? "" : ": " + cause),
+                cause);
         this.timedOut = timedOut;
     }
 

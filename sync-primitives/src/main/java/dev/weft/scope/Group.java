@@ -294,7 +294,8 @@ public final class Group<X extends Exception> {
         }
         if (wait.operation().equals(GO_WITH_LIMIT)) {
             wait.detail("at its limit of " + limit);
-            wait.hint("a member that spawns into a full group waits for another to end; use tryGo, or raise the limit.");
+            wait.hint(
+                    "a member that spawns into a full group waits for another to end; use tryGo, or raise the limit.");
         } else {
             wait.detail(active == 1 ? "1 active member" : active + " active members");
         }

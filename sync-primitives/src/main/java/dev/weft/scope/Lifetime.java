@@ -33,7 +33,11 @@ final class Lifetime implements Selectable {
      * The deadline of {@code owner} and its descendants. An ancestor's deadline on another clock stays in force as
      * {@code next}, since clocks need not run at the same rate.
      */
-    private record Deadline(Lifetime owner, SchedulerClock clock, long reading, @Nullable Deadline next) {
+    private record Deadline(
+            Lifetime owner,
+            SchedulerClock clock,
+            long reading,
+            @Nullable Deadline next) {
         boolean hasPassed() {
             return clock.nanoTime() >= reading;
         }
@@ -56,7 +60,8 @@ final class Lifetime implements Selectable {
     private Lifetime(Guard guard, @Nullable Deadline inherited, SchedulerClock clock, long reading) {
         this.guard = guard;
         if (reading == SchedulerClock.NEVER) deadline = inherited;
-        else if (inherited == null || inherited.clock != clock) deadline = new Deadline(this, clock, reading, inherited);
+        else if (inherited == null || inherited.clock != clock)
+            deadline = new Deadline(this, clock, reading, inherited);
         else if (reading < inherited.reading) deadline = new Deadline(this, clock, reading, inherited.next);
         else deadline = inherited;
     }

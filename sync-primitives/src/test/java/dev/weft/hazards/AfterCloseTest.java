@@ -1,26 +1,29 @@
 package dev.weft.hazards;
 
-import dev.weft.Backend;
-import dev.weft.Scheduler;
-import dev.weft.chan.Chan;
-import dev.weft.testing.OnEveryBackend;
-import dev.weft.testing.Runs;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.locks.ReentrantLock;
 import static dev.weft.Weft.go;
 import static dev.weft.testing.Runs.awaitParked;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
-
 import static org.awaitility.Awaitility.await;
+
+import dev.weft.Backend;
+import dev.weft.Scheduler;
+import dev.weft.chan.Chan;
+import dev.weft.testing.OnEveryBackend;
+import dev.weft.testing.Runs;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.ReentrantLock;
+import org.junit.jupiter.api.Test;
 
 /** The JDK goes on waking virtual threads whose scheduler has given up on them. It must find someone to run them. */
 class AfterCloseTest {
     private static Scheduler start() {
-        return Scheduler.builder().backend(Backend.VIRTUAL).shutdownGrace(ofMillis(100)).start();
+        return Scheduler.builder()
+                .backend(Backend.VIRTUAL)
+                .shutdownGrace(ofMillis(100))
+                .start();
     }
 
     @Test
@@ -52,8 +55,7 @@ class AfterCloseTest {
             while (bystander.getState() != Thread.State.BLOCKED) Thread.onSpinWait();
         }
         bystander.join();
-        await()
-                .untilAsserted(() -> assertThat(passed).containsExactlyInAnyOrder("abandoned", "bystander"));
+        await().untilAsserted(() -> assertThat(passed).containsExactlyInAnyOrder("abandoned", "bystander"));
     }
 
     @OnEveryBackend

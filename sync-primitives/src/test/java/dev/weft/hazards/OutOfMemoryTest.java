@@ -1,18 +1,19 @@
 package dev.weft.hazards;
 
-import dev.weft.Backend;
-import dev.weft.Scheduler;
-import dev.weft.chan.Chan;
-import dev.weft.chan.Signal;
-import dev.weft.testing.OnEveryBackend;
-import dev.weft.testing.OnCarrierBackends;
-import dev.weft.testing.ForkedJvm;
-import java.lang.ref.Reference;
 import static dev.weft.Weft.go;
 import static dev.weft.Weft.sleep;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weft.Backend;
+import dev.weft.Scheduler;
+import dev.weft.chan.Chan;
+import dev.weft.chan.Signal;
+import dev.weft.testing.ForkedJvm;
+import dev.weft.testing.OnCarrierBackends;
+import dev.weft.testing.OnEveryBackend;
+import java.lang.ref.Reference;
 
 /** A heap that fills up inside a primitive ends the run with that error, and harms nothing else. */
 class OutOfMemoryTest {
@@ -42,13 +43,16 @@ class OutOfMemoryTest {
 
     static final class FillsTheHeap {
         public static void main(String[] args) throws InterruptedException {
-            var scheduler = Scheduler.builder().backend(Backend.valueOf(args[0])).shutdownGrace(ofSeconds(1));
+            var scheduler =
+                    Scheduler.builder().backend(Backend.valueOf(args[0])).shutdownGrace(ofSeconds(1));
             try {
                 scheduler.run(() -> fill(args[1]));
             } catch (OutOfMemoryError e) {
                 System.out.println("OutOfMemoryError");
             }
-            Thread.startVirtualThread(() -> scheduler.run(() -> go(() -> sleep(ofMillis(1))).join())).join();
+            Thread.startVirtualThread(() ->
+                            scheduler.run(() -> go(() -> sleep(ofMillis(1))).join()))
+                    .join();
             System.out.println("healthy");
         }
 

@@ -1,21 +1,22 @@
 package dev.weft.hazards;
 
+import static dev.weft.Weft.go;
+import static dev.weft.Weft.sleep;
+import static dev.weft.Weft.yieldNow;
+import static java.time.Duration.ofDays;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.weft.Backend;
 import dev.weft.Scheduler;
 import dev.weft.chan.Signal;
 import dev.weft.chan.Timer;
-import dev.weft.testing.OnEveryBackend;
-import dev.weft.testing.OnCarrierBackends;
 import dev.weft.testing.ForkedJvm;
-import java.util.List;
-import java.util.ArrayList;
+import dev.weft.testing.OnCarrierBackends;
+import dev.weft.testing.OnEveryBackend;
 import java.lang.ref.WeakReference;
-import static dev.weft.Weft.go;
-import static dev.weft.Weft.sleep;
-import static dev.weft.Weft.yieldNow;
-import static java.time.Duration.ofSeconds;
-import static java.time.Duration.ofDays;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Very many tasks, and very many runs. */
 class ScaleTest {
@@ -53,7 +54,11 @@ class ScaleTest {
 
     @OnEveryBackend
     void tenThousandRunsLeaveNoThreadOrSchedulerBehind(Backend backend) throws Exception {
-        var result = ForkedJvm.of(ManyRuns.class).withWeftFlags().flags("-Xmx16m").args(backend.name()).run();
+        var result = ForkedJvm.of(ManyRuns.class)
+                .withWeftFlags()
+                .flags("-Xmx16m")
+                .args(backend.name())
+                .run();
         assertThat(result.stdout()).as(result.stderr()).isEqualToIgnoringNewLines("nothing left");
     }
 
@@ -65,7 +70,8 @@ class ScaleTest {
             int threads = Thread.getAllStackTraces().size();
             for (int run = 0; run < 10_000; run++) runOnce(builder, schedulers);
             // Hangs, and so fails the test, if anything stays.
-            while (Thread.getAllStackTraces().size() > threads || schedulers.stream().anyMatch(s -> s.get() != null)) {
+            while (Thread.getAllStackTraces().size() > threads
+                    || schedulers.stream().anyMatch(s -> s.get() != null)) {
                 System.gc();
             }
             System.out.println("nothing left");

@@ -1,30 +1,31 @@
 package dev.weft.hazards;
 
-import dev.weft.Body;
-import dev.weft.chan.Case;
-import java.util.function.Consumer;
+import static dev.weft.Weft.go;
+import static dev.weft.chan.Select.select;
 import static dev.weft.testing.Runs.awaitParked;
+import static java.time.Duration.ofDays;
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Backend;
+import dev.weft.Body;
 import dev.weft.Scheduler;
+import dev.weft.chan.Case;
 import dev.weft.chan.Chan;
 import dev.weft.chan.Timer;
 import dev.weft.sync.Mutex;
-import dev.weft.testing.OnEveryBackend;
 import dev.weft.testing.ForkedJvm;
-import java.util.Arrays;
-import static dev.weft.Weft.go;
-import static dev.weft.chan.Select.select;
-import static java.time.Duration.ofMillis;
-import static java.time.Duration.ofDays;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
+import dev.weft.testing.OnEveryBackend;
+import java.util.function.Consumer;
 
 /** A stack that overflows inside a primitive ends the run with that error, and harms nothing else. */
 class StackOverflowTest {
     @OnEveryBackend
     void anOverflowAtAnyPointOfAnOperationEndsTheRunWithThatError(Backend backend) throws Exception {
-        var result = ForkedJvm.of(Overflows.class).withWeftFlags().args(backend.name()).run();
+        var result = ForkedJvm.of(Overflows.class)
+                .withWeftFlags()
+                .args(backend.name())
+                .run();
         assertThat(result.stdout().lines())
                 .as(result.stderr())
                 .containsOnly("StackOverflowError", "fitted", "healthy")
@@ -55,7 +56,8 @@ class StackOverflowTest {
                     }
                 }
             }
-            Thread.startVirtualThread(() -> program(scheduler, 0, Runnable::run)).join();
+            Thread.startVirtualThread(() -> program(scheduler, 0, Runnable::run))
+                    .join();
             System.out.println("healthy");
         }
 
@@ -67,12 +69,13 @@ class StackOverflowTest {
                 awaitParked(go(chan::receive), go(() -> mutex.hold().close()));
                 Case[] cases = {chan.sending(1), Timer.after(ofDays(1)).receiving()};
                 Body<RuntimeException> release = mutex::unlock;
-                where.accept(switch (kind) {
-                    case 0 -> () -> chan.send(1);
-                    case 1 -> () -> select(cases);
-                    case 2 -> mutex::unlock;
-                    default -> () -> go(release).join();
-                });
+                where.accept(
+                        switch (kind) {
+                            case 0 -> () -> chan.send(1);
+                            case 1 -> () -> select(cases);
+                            case 2 -> mutex::unlock;
+                            default -> () -> go(release).join();
+                        });
             });
         }
 

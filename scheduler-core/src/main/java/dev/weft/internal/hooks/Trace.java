@@ -29,7 +29,8 @@ public final class Trace {
     public void write(Path file, @Nullable Throwable failure) throws IOException {
         Function<TraceData.Ending, TraceData> source = recording;
         if (source == null) throw new IllegalStateException("No scheduler was started with this trace");
-        Files.createDirectories(TraceFile.requireKnownFormat(file).toAbsolutePath().getParent());
+        Files.createDirectories(
+                TraceFile.requireKnownFormat(file).toAbsolutePath().getParent());
         source.apply(TraceData.Ending.of(failure)).writeTo(file);
     }
 }

@@ -52,6 +52,8 @@ final class LostWakeUps {
         List<Wait> waits = Wait.of(task);
         return !task.wasClaimedByCancellation()
                 && !waits.isEmpty()
-                && waits.stream().map(Wait::guard).allMatch(guard -> guard.home == task.scheduler && !guard.foreign && !guard.isShared());
+                && waits.stream()
+                        .map(Wait::guard)
+                        .allMatch(guard -> guard.home == task.scheduler && !guard.foreign && !guard.isShared());
     }
 }

@@ -95,7 +95,9 @@ final class TraceRecorder implements Observer {
 
     private @Nullable Object describe(Waiter cause) {
         if (cause.scheduler == null) return Thread.currentThread() == scheduler.dispatcher.carrier ? null : "" + cause;
-        return cause.scheduler == scheduler ? TraceLabels.newLabel((TaskState) cause) : cause + " of " + cause.scheduler;
+        return cause.scheduler == scheduler
+                ? TraceLabels.newLabel((TaskState) cause)
+                : cause + " of " + cause.scheduler;
     }
 
     @Override

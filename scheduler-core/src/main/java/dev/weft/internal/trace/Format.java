@@ -34,7 +34,8 @@ abstract class Format {
         json.member("clock", trace.virtualTime() ? "virtual" : "real");
         json.member("events", trace.contents().events().size());
         json.member("dropped", trace.contents().dropped());
-        json.member("ending", trace.ending().kind()).member("message", trace.ending().message());
+        json.member("ending", trace.ending().kind())
+                .member("message", trace.ending().message());
         writeGraph();
     }
 
@@ -71,8 +72,11 @@ abstract class Format {
         json.endArray().name("blockers").beginArray();
         for (WaitInfo.Blocker blocker : wait.blockers()) {
             json.beginObject().member("name", blocker.label()).member("role", blocker.role());
-            if (blocker.taskId().isPresent()) json.member("task", blocker.taskId().getAsLong());
-            json.flag("holds", blocker.holds()).flag("ended", blocker.hasEnded()).endObject();
+            if (blocker.taskId().isPresent())
+                json.member("task", blocker.taskId().getAsLong());
+            json.flag("holds", blocker.holds())
+                    .flag("ended", blocker.hasEnded())
+                    .endObject();
         }
         json.endArray().endObject();
     }
@@ -81,7 +85,10 @@ abstract class Format {
         json.beginArray();
         for (Snapshot.Step step : cycle) {
             int wait = Objects.requireNonNull(indexes.get(step.waitsFor()));
-            json.beginObject().member("task", step.task().id()).member("wait", wait).endObject();
+            json.beginObject()
+                    .member("task", step.task().id())
+                    .member("wait", wait)
+                    .endObject();
         }
         json.endArray();
     }

@@ -73,7 +73,9 @@ final class PageFormat extends Format {
     }
 
     private void writeWake(Timeline.Wake wake) throws IOException {
-        json.beginObject().member("step", wake.step()).member("task", wake.task().id());
+        json.beginObject()
+                .member("step", wake.step())
+                .member("task", wake.task().id());
         if (wake.by() instanceof TaskLabel waker) json.member("by", waker.id());
         else json.member("text", indexOf(wake.waker()));
         json.flag("spawn", wake.spawn()).endObject();

@@ -116,7 +116,9 @@ final class Timeline {
                     case IN_JDK_WAIT -> State.JDK;
                 });
         Span first = lane.spans.getFirst();
-        if (first == lane.unfinishedWait && first.waitedFor == null && !task.waits().isEmpty()) {
+        if (first == lane.unfinishedWait
+                && first.waitedFor == null
+                && !task.waits().isEmpty()) {
             first.waitedFor = task.waits().stream()
                     .map(wait -> describe(wait.operation(), wait.primitive()))
                     .collect(Collectors.joining(" or "));

@@ -23,7 +23,8 @@ final class TraceEventFormat extends Format {
         for (Timeline.Wake wake : timeline.wakes()) writeFlow(wake);
         long dropped = trace.contents().dropped();
         if (dropped > 0) writeNotice(0, dropped + " earlier events were dropped");
-        if (timeline.stopStep() >= 0) writeNotice(timeline.stopStep(), trace.ending().kind());
+        if (timeline.stopStep() >= 0)
+            writeNotice(timeline.stopStep(), trace.ending().kind());
         json.endArray().name("otherData").beginObject();
         writeRun();
         json.endObject().endObject();
