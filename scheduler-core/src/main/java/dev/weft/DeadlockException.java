@@ -1,10 +1,25 @@
 package dev.weft;
 
+import dev.weft.diagnostics.Snapshot;
+
 /** Every task waits for another, and nothing outside can wake any. The message says who waits for whom, and where. */
 public final class DeadlockException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    DeadlockException(String report) {
+    private final transient Snapshot snapshot;
+
+    DeadlockException(String report, Snapshot snapshot) {
         super(report);
+        this.snapshot = snapshot;
+    }
+
+    /**
+     * Returns the tasks as they stood before any was unwound.
+     *
+     * @throws IllegalStateException if this exception was deserialized, which keeps only the message
+     */
+    public Snapshot snapshot() {
+        if (snapshot == null) throw new IllegalStateException("A snapshot is not serialized. Send its toJson().");
+        return snapshot;
     }
 }

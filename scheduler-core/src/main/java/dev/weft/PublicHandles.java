@@ -1,5 +1,6 @@
 package dev.weft;
 
+import dev.weft.diagnostics.Snapshot;
 import dev.weft.internal.runtime.Handles;
 import dev.weft.internal.runtime.SchedulerCore;
 import dev.weft.internal.runtime.TaskState;
@@ -22,8 +23,8 @@ final class PublicHandles extends Handles {
     }
 
     @Override
-    protected DeadlockException newDeadlock(String report) {
-        return new DeadlockException(report);
+    protected DeadlockException newDeadlock(String report, Snapshot snapshot) {
+        return new DeadlockException(report, snapshot);
     }
 
     @Override

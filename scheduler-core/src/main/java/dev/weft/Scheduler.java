@@ -1,5 +1,6 @@
 package dev.weft;
 
+import dev.weft.diagnostics.Snapshot;
 import dev.weft.internal.runtime.ExecutorView;
 import dev.weft.internal.runtime.MainRun;
 import dev.weft.internal.runtime.SchedulerCore;
@@ -94,9 +95,18 @@ public final class Scheduler implements Executor, AutoCloseable {
         return executorView;
     }
 
-    /** Describes each task and what it waits for. Never switches. */
+    /**
+     * Returns each task's state, wait and stack, the cycles among them, and the counters. It works also while a task
+     * keeps the carrier, and after the end. It is no switch point, and it holds up a single carrier for some
+     * microseconds a task. In threads mode the tasks run on, so each is seen at a slightly different moment.
+     */
+    public Snapshot snapshot() {
+        return core.snapshot();
+    }
+
+    /** Returns a {@link #snapshot} as text, with tasks that do the same thing described once. */
     public String dump() {
-        return core.dump();
+        return snapshot().toText();
     }
 
     /**

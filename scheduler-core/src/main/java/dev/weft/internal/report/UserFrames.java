@@ -72,7 +72,15 @@ public final class UserFrames {
         return isJdk(frame) || isWeft(frame.getClassName());
     }
 
-    static boolean isJdk(StackTraceElement frame) {
+    /** Returns the JDK method that the innermost other frame called, or null if the stack ends outside the JDK. */
+    public static @Nullable StackTraceElement jdkCall(List<StackTraceElement> stack) {
+        int depth = 0;
+        while (depth < stack.size() && isJdk(stack.get(depth))) depth++;
+        boolean calledByUser = depth > 0 && depth < stack.size() && !isLibrary(stack.get(depth));
+        return calledByUser ? stack.get(depth - 1) : null;
+    }
+
+    private static boolean isJdk(StackTraceElement frame) {
         String module = frame.getModuleName();
         return module != null && (module.startsWith("java.") || module.startsWith("jdk."));
     }

@@ -1,6 +1,7 @@
 package dev.weft.internal.runtime;
 
 import dev.weft.Body;
+import dev.weft.diagnostics.TaskInfo;
 import dev.weft.internal.engine.CarrierFiber;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
@@ -201,6 +202,16 @@ final class CarrierTask extends TaskState {
     @Override
     public boolean isParked() {
         return isUnclaimed() && place == PARKED;
+    }
+
+    @Override
+    TaskInfo.State observedState() {
+        return switch (place) {
+            case RUNNING -> suspended && isUnclaimed() ? TaskInfo.State.PARKED : TaskInfo.State.RUNNING;
+            case PARKED -> isUnclaimed() ? TaskInfo.State.PARKED : TaskInfo.State.RUNNABLE;
+            case IN_JDK_WAIT -> inInbox ? TaskInfo.State.RUNNABLE : TaskInfo.State.IN_JDK_WAIT;
+            default -> TaskInfo.State.RUNNABLE;
+        };
     }
 
     @Override

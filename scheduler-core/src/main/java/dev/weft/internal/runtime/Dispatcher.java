@@ -1,6 +1,7 @@
 package dev.weft.internal.runtime;
 
 import dev.weft.Body;
+import dev.weft.diagnostics.Counters;
 import dev.weft.internal.engine.Carrier;
 import dev.weft.spi.TaskOwner;
 import java.util.List;
@@ -39,6 +40,17 @@ abstract class Dispatcher {
 
     /** From any thread: the live tasks, oldest first. */
     abstract List<TaskState> tasks();
+
+    /** From any thread: the live tasks, and those spawned from outside that it has not taken in yet. */
+    List<TaskState> tasksAndArrivals() {
+        return tasks();
+    }
+
+    /** From any thread: a count that stands still only while no task gets a new turn. */
+    abstract long switches();
+
+    /** From any thread, and rough unless the caller is on the carrier. */
+    abstract Counters counters();
 
     /** From any thread: roughly how many tasks have ended. */
     abstract long endedTasks();

@@ -4,6 +4,7 @@ import dev.weft.DeadlockException;
 import dev.weft.Scheduler;
 import dev.weft.Task;
 import dev.weft.TaskFailedException;
+import dev.weft.diagnostics.Snapshot;
 import java.lang.invoke.MethodHandles;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,7 @@ public abstract class Handles {
 
     protected abstract Scheduler newScheduler(SchedulerCore core);
 
-    protected abstract DeadlockException newDeadlock(String report);
+    protected abstract DeadlockException newDeadlock(String report, Snapshot snapshot);
 
     protected abstract TaskFailedException newTaskFailure(String taskName, String message, Throwable cause);
 

@@ -77,8 +77,10 @@ final class HostedLoop extends RunLoop {
         }
         if (!begun) {
             while (!pumping && !unleashed) {
+                // A snapshot must not have to wait for a pump. Its JDK locks can use up an unpark, so look again.
+                takeMail();
                 Thread.interrupted();
-                LockSupport.park(this);
+                if (!pumping && !unleashed && !inbox.hasWork()) LockSupport.park(this);
             }
             // Every pump runs at least one task, however small its budget, so that a late host still makes progress.
             begun = true;

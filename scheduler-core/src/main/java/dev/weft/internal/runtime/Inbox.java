@@ -3,6 +3,8 @@ package dev.weft.internal.runtime;
 import dev.weft.spi.SchedulerClock;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
@@ -71,6 +73,15 @@ final class Inbox {
             task.inInbox = false;
             action.accept(task);
         }
+    }
+
+    /** From any thread: the tasks that were spawned from outside and are still here, oldest first. */
+    List<CarrierTask> arrivals() {
+        List<CarrierTask> newestFirst = new ArrayList<>();
+        for (var task = top instanceof CarrierTask newest ? newest : null; task != null; task = task.nextInInbox) {
+            if (task.place == CarrierTask.UNADMITTED) newestFirst.add(task);
+        }
+        return newestFirst.reversed();
     }
 
     /** On the carrier: closes unless a task is waiting, and returns whether it did. */

@@ -1,5 +1,6 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.DeadlockException;
 import dev.weft.Task;
 import dev.weft.ValueBody;
 import dev.weft.spi.TaskOwner;
@@ -45,6 +46,8 @@ public final class MainRun<T extends @Nullable Object> implements TaskOwner {
             CommonPool.callerAwaitsRun(false);
         }
         Throwable failure = scheduler.failures.take();
+        // A verdict is given on the carrier, whose stack tells nobody anything.
+        if (failure instanceof DeadlockException && failure != thrown) failure.fillInStackTrace();
         if (failure != null) throw Waits.<X>rethrow(failure);
         if (returned) return Waits.<T>present(result);
         // Main was cancelled. That is no failure, but there is no result either.

@@ -1,28 +1,42 @@
 package dev.weft.internal.runtime;
 
 import dev.weft.DeadlockException;
+import dev.weft.diagnostics.Snapshot;
+import dev.weft.internal.report.Diagnosis;
+import dev.weft.internal.report.TextReport;
 import java.util.List;
 
-/** Describes a scheduler's tasks for people. */
+/** Describes a scheduler's tasks for people. Every method works from any thread. */
 final class Reports {
-    private static final int MOST_TASKS = 20;
+    private static final String SHARED_NOTE = "\n  Note: Weft sees the threads that this run started. Only if a thread,"
+            + " pool or client that is older\n      than the run should end one of these waits, declare that primitive"
+            + " shared().";
 
     private Reports() {}
 
+    /** Returns the verdict on these tasks, which are all of the scheduler's. */
     static DeadlockException deadlock(SchedulerCore scheduler, List<TaskState> tasks) {
-        return Handles.get().newDeadlock("all tasks are asleep - deadlock! in " + scheduler + list(tasks));
+        Snapshot snapshot = Snapshots.take(scheduler, () -> tasks);
+        String report = "all tasks are asleep - deadlock! " + explain(snapshot);
+        return Handles.get().newDeadlock(scheduler.settings.simulated ? report : report + SHARED_NOTE, snapshot);
     }
 
+    /** Returns the cause in a sentence, and then lines like those of {@link #leaks}. */
+    static String explain(Snapshot snapshot) {
+        return Diagnosis.summary(snapshot) + TextReport.stuckTasks(snapshot);
+    }
+
+    /** Returns indented lines that say where these tasks of one scheduler are, and what they wait for. */
     static String list(List<TaskState> tasks) {
-        var text = new StringBuilder();
-        for (TaskState task : tasks.subList(0, Math.min(tasks.size(), MOST_TASKS))) {
-            text.append("\n  ").append(task);
-            for (Wait wait : Wait.of(task)) {
-                text.append(", in ").append(Waiter.describe(wait.operation(), wait.guard()));
-            }
-        }
-        if (tasks.size() > MOST_TASKS)
-            text.append("\n  and ").append(tasks.size() - MOST_TASKS).append(" more");
-        return text.toString();
+        return tasks.isEmpty() ? "" : TextReport.tasks(snapshotOf(tasks));
+    }
+
+    /** Like {@link #list}, for tasks that are stuck, and with hints. */
+    static String leaks(List<TaskState> tasks) {
+        return tasks.isEmpty() ? "" : TextReport.stuckTasks(snapshotOf(tasks));
+    }
+
+    private static Snapshot snapshotOf(List<TaskState> tasks) {
+        return Snapshots.take(tasks.getFirst().core(), () -> tasks);
     }
 }

@@ -1,10 +1,12 @@
 package dev.weft.internal.runtime;
 
 import dev.weft.Body;
+import dev.weft.diagnostics.Counters;
 import dev.weft.internal.engine.Carrier;
 import dev.weft.internal.engine.CarrierFiber;
 import dev.weft.internal.engine.Engine;
 import dev.weft.internal.hooks.Observer;
+import dev.weft.internal.report.Records;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.SchedulerClock;
@@ -14,7 +16,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a scheduler's tasks in turns on its carrier, first in, first out. */
@@ -40,6 +44,7 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
     private long lastReservedId;
     private long lastGuardSerial;
 
+    long switches;
     int jdkWaits;
     private int untilPoll;
     private boolean newWaits;
@@ -86,8 +91,24 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
     final void poll() {
         untilPoll = SWITCHES_PER_POLL;
         if (cancellingGradually) cancelAFew();
-        inbox.drain(arrive);
+        takeMail();
         if (!deadlines.isEmpty() && !finished) deadlines.fireDue(scheduler.clock.nanoTime());
+    }
+
+    /** Queues the tasks that other threads have woken, and runs their commands. */
+    final void takeMail() {
+        inbox.drain(arrive);
+    }
+
+    /** From any thread: asks for a poll at the next switch. The request can be lost, unless a task keeps the carrier. */
+    final void pollSoon() {
+        untilPoll = -1;
+        LockSupport.unpark(carrier);
+    }
+
+    /** From any thread, after a handshake with the carrier: whether this task is running and a poll will follow it. */
+    final boolean pollsAfter(CarrierTask task) {
+        return carrier.running == task && untilPoll < 0;
     }
 
     private void resume(CarrierTask task) {
@@ -95,6 +116,7 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
         if (fiber == null && (fiber = start(task)) == null) return;
         task.place = CarrierTask.RUNNING;
         if (observer != null) observer.switchedIn(task.handle);
+        switches++;
         carrier.running = task;
         fiber.resume(task.suspended);
         // A reused fiber comes back with another task on it.
@@ -137,6 +159,7 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
             }
         } else {
             task.place = CarrierTask.IN_JDK_WAIT;
+            task.parkedAt = WatchClock.ticks;
             jdkWaits++;
         }
     }
@@ -155,6 +178,7 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
         Thread.interrupted();
         next.fiber = fiber;
         next.place = CarrierTask.RUNNING;
+        switches++;
         carrier.running = next;
         return next;
     }
@@ -328,6 +352,24 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
     @Override
     final List<TaskState> tasks() {
         return live.copy();
+    }
+
+    @Override
+    final List<TaskState> tasksAndArrivals() {
+        List<CarrierTask> arrivals = inbox.arrivals();
+        if (arrivals.isEmpty()) return tasks();
+        return Stream.concat(tasks().stream(), arrivals.stream()).distinct().toList();
+    }
+
+    @Override
+    final long switches() {
+        return switches;
+    }
+
+    @Override
+    final Counters counters() {
+        int arrivals = inbox.arrivals().size();
+        return new Records.CountersRecord(live.size() + arrivals, live.ended(), queue.size() + arrivals, switches);
     }
 
     @Override

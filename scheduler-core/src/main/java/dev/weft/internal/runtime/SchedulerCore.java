@@ -4,6 +4,7 @@ import dev.weft.Backend;
 import dev.weft.Body;
 import dev.weft.Scheduler;
 import dev.weft.Task;
+import dev.weft.diagnostics.Snapshot;
 import dev.weft.internal.engine.Carrier;
 import dev.weft.internal.engine.CarrierFiber;
 import dev.weft.internal.engine.ContinuationEngine;
@@ -61,7 +62,9 @@ public final class SchedulerCore {
         refuseContradictions();
         this.clock = settings.clock == null ? TimeSource.REAL : new TimeSource.Manual(settings.clock.instant());
         this.tracer = Tracer.ifWanted(this);
-        this.observer = ObserverPair.of(settings.observer, tracer == null ? null : tracer.recorder);
+        Observer wanted = ObserverPair.of(settings.observer, tracer == null ? null : tracer.recorder);
+        // Call sites are recorded in the slow checkpoint, which is where an observed task goes.
+        this.observer = wanted == null && settings.recordCallSites ? new Observer() {} : wanted;
         var group = new ThreadGroup(OwnThread.WEFT, name());
         long stackSize = settings.stackSize == 0 ? CARRIER_STACK_SIZE : settings.stackSize;
         var carrier = new Carrier(group, name(), stackSize, this::work);
@@ -200,9 +203,9 @@ public final class SchedulerCore {
         if (failure != null) throw Waits.<RuntimeException>rethrow(failure);
     }
 
-    /** See {@link Scheduler#dump}. */
-    public String dump() {
-        return this + Reports.list(dispatcher.tasks());
+    /** See {@link Scheduler#snapshot}. */
+    public Snapshot snapshot() {
+        return Snapshots.take(this);
     }
 
     String name() {

@@ -2,6 +2,7 @@ package dev.weft.internal.runtime;
 
 import dev.weft.Body;
 import dev.weft.Task;
+import dev.weft.diagnostics.TaskInfo;
 import dev.weft.internal.engine.Fiber;
 import dev.weft.internal.engine.Job;
 import dev.weft.internal.hooks.Observer;
@@ -48,7 +49,10 @@ public abstract class TaskState extends Waiter implements Job {
         this.body = body;
         this.owner = owner;
         this.handle = Handles.get().newTask(this);
-        if (scheduler.observer != null) ATTENTION.set(this, OBSERVED);
+        if (scheduler.observer != null) {
+            ATTENTION.set(this, OBSERVED);
+            if (scheduler.settings.recordCallSites) extras().callSites = new CallSites();
+        }
     }
 
     /** Returns the state behind a task. */
@@ -78,6 +82,14 @@ public abstract class TaskState extends Waiter implements Job {
 
     /** Returns whether its wait has been claimed, and it has not been woken for that yet. */
     abstract boolean isAsleepThoughClaimed();
+
+    /** Returns what it is doing. Exact on its carrier, a guess elsewhere. */
+    abstract TaskInfo.State observedState();
+
+    final @Nullable CallSites callSites() {
+        WaiterExtras rare = extrasIfAny();
+        return rare == null ? null : rare.callSites;
+    }
 
     /** Returns its scheduler. */
     public final SchedulerCore core() {
@@ -200,6 +212,7 @@ public abstract class TaskState extends Waiter implements Job {
 
     /** Tells the observer of a checkpoint passed. */
     final void passed(Operation operation, @Nullable Guard guard) {
+        if (callSites() instanceof CallSites sites && guard != null) sites.note(operation, (GuardState) guard);
         observer().operation(handle, operation, guard);
     }
 

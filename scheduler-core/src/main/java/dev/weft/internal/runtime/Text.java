@@ -6,21 +6,25 @@ public final class Text {
 
     /** Returns the name in quotes, on one line, with Java's escapes for quotes and control characters. */
     public static String quote(String name) {
-        var quoted = new StringBuilder(name.length() + 2).append('"');
-        for (int i = 0; i < name.length(); i++) {
-            char c = name.charAt(i);
+        return '"' + oneLine(name.replace("\\", "\\\\").replace("\"", "\\\"")) + '"';
+    }
+
+    /** Returns the text with Java's escapes for line breaks and other control characters. */
+    public static String oneLine(String text) {
+        var line = new StringBuilder(text.length());
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
             switch (c) {
-                case '"', '\\' -> quoted.append('\\').append(c);
-                case '\n' -> quoted.append("\\n");
-                case '\r' -> quoted.append("\\r");
-                case '\t' -> quoted.append("\\t");
+                case '\n' -> line.append("\\n");
+                case '\r' -> line.append("\\r");
+                case '\t' -> line.append("\\t");
                 default -> {
-                    if (breaksLayout(c)) quoted.append(String.format("\\u%04x", (int) c));
-                    else quoted.append(c);
+                    if (breaksLayout(c)) line.append(String.format("\\u%04x", (int) c));
+                    else line.append(c);
                 }
             }
         }
-        return quoted.append('"').toString();
+        return line.toString();
     }
 
     private static boolean breaksLayout(char c) {

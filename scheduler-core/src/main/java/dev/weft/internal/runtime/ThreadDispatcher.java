@@ -1,9 +1,11 @@
 package dev.weft.internal.runtime;
 
 import dev.weft.Body;
+import dev.weft.diagnostics.Counters;
 import dev.weft.internal.engine.Carrier;
 import dev.weft.internal.engine.Engine;
 import dev.weft.internal.engine.Fiber;
+import dev.weft.internal.report.Records;
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.TaskOwner;
 import java.util.List;
@@ -149,6 +151,16 @@ final class ThreadDispatcher extends Dispatcher {
     @Override
     List<TaskState> tasks() {
         return locked(live::copy);
+    }
+
+    @Override
+    long switches() {
+        return activity.get() >>> 32;
+    }
+
+    @Override
+    Counters counters() {
+        return new Records.CountersRecord(locked(live::size), endedTasks(), 0, switches());
     }
 
     @Override

@@ -10,8 +10,8 @@ final class ThreadParking {
     // The signal goes NOT_READY -> ASLEEP or ASLEEP_IDLE by the waiter, and from any of them to READY by the waker.
     // ASLEEP_IDLE means that the waiter left its scheduler's count of active tasks. The waker puts it back before
     // the waiter can see READY, so the count is never too low.
-    private static final int ASLEEP = 2;
-    private static final int ASLEEP_IDLE = 3;
+    private static final byte ASLEEP = 2;
+    private static final byte ASLEEP_IDLE = 3;
     private static final int SPINS = Runtime.getRuntime().availableProcessors() > 1 ? 128 : 0;
 
     private ThreadParking() {}
@@ -57,7 +57,7 @@ final class ThreadParking {
     }
 
     static void wake(Waiter waiter, @Nullable ThreadDispatcher counter) {
-        int was = (int) Waiter.SIGNAL.compareAndExchange(waiter, Waiter.NOT_READY, Waiter.READY);
+        byte was = (byte) Waiter.SIGNAL.compareAndExchange(waiter, Waiter.NOT_READY, Waiter.READY);
         if (was == Waiter.NOT_READY) return;
         if (was == ASLEEP_IDLE && counter != null) counter.activate();
         waiter.signal = Waiter.READY;

@@ -1,6 +1,7 @@
 package dev.weft.internal.runtime;
 
 import dev.weft.Body;
+import dev.weft.diagnostics.TaskInfo;
 import dev.weft.internal.engine.Fiber;
 import dev.weft.spi.TaskOwner;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +57,17 @@ final class ThreadTask extends TaskState {
     @Override
     public boolean isParked() {
         return ThreadParking.isAsleep(this) && isUnclaimed();
+    }
+
+    @Override
+    TaskInfo.State observedState() {
+        if (isParked()) return TaskInfo.State.PARKED;
+        // A thread that has just been readied may not have left its park yet.
+        if (thread == null || signal != NOT_READY) return TaskInfo.State.RUNNING;
+        return switch (thread.getState()) {
+            case BLOCKED, WAITING, TIMED_WAITING -> TaskInfo.State.IN_JDK_WAIT;
+            default -> TaskInfo.State.RUNNING;
+        };
     }
 
     @Override

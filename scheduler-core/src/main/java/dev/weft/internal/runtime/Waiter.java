@@ -33,8 +33,8 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     private static final int CLAIMED = 4; // plus the outcome's ordinal
     private static final Outcome[] OUTCOMES = Outcome.values();
 
-    static final int NOT_READY = 0;
-    static final int READY = 1;
+    static final byte NOT_READY = 0;
+    static final byte READY = 1;
 
     static final int CANCELLED = 1;
     static final int INTERRUPT_OWED = 2;
@@ -43,7 +43,7 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
 
     private static final VarHandle STATE = Fields.handle(MethodHandles.lookup(), "state", int.class);
     private static final VarHandle EXTRAS = Fields.handle(MethodHandles.lookup(), "extras", WaiterExtras.class);
-    static final VarHandle SIGNAL = Fields.handle(MethodHandles.lookup(), "signal", int.class);
+    static final VarHandle SIGNAL = Fields.handle(MethodHandles.lookup(), "signal", byte.class);
     static final VarHandle ATTENTION = Fields.handle(MethodHandles.lookup(), "attention", int.class);
 
     /** The waiter of a thread that is not on a carrier. */
@@ -51,7 +51,7 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
 
     final @Nullable SchedulerCore scheduler;
     private volatile int state;
-    volatile int signal;
+    volatile byte signal;
     volatile int attention;
     int budget = BUDGET;
 
@@ -67,6 +67,10 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     Object waitingOn;
 
     boolean timed;
+
+    /** When its last wait began, on the {@link WatchClock}. */
+    int parkedAt;
+
     private @Nullable WaitNode node;
     private volatile @Nullable WaiterExtras extras;
 
@@ -236,6 +240,7 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     final Outcome parkOn(@Nullable Object on, long deadline) {
         if (ofCaller() != this || state == IDLE) throw parkRefused();
         waitingOn = on;
+        parkedAt = WatchClock.ticks;
         timed = deadline != SchedulerClock.NEVER;
         try {
             awaitReady(deadline);

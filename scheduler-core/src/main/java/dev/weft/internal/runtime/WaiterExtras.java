@@ -13,6 +13,11 @@ final class WaiterExtras {
     // Invariant: inside a no-switch section the budget is stored complemented. It is negative then, which sends
     // every switch point to the slow checkpoint at no cost to the fast one.
     final Cancellation cancellation;
+
+    /** Set before the task can run, if its scheduler records them. */
+    @Nullable
+    CallSites callSites;
+
     private final Waiter waiter;
     private final List<Guard> innerSections = new ArrayList<>(0);
     private final List<Guard> skippedReleases = new ArrayList<>(0);
