@@ -22,9 +22,9 @@ final class TraceRecorder implements Observer {
     // their spawns and wake-ups, and the carrier takes them in before the task concerned runs, so the queue holds about
     // one event per live task at most. In threads mode everyone writes the buffer under the lock.
     //
-    // Reading the clock is the dearest step. Whatever makes a task runnable reads it, and so does whatever takes one
-    // off the carrier; the next turn can then begin at the last reading. Operations skip it while events come thick
-    // and fast, and get the next reading instead.
+    // Reading the clock is the dearest step. Whatever takes a task off the carrier reads it, and so does whatever ends
+    // the carrier's idleness; the next turn can then begin at the last reading. What a task does within its turn skips
+    // it while events come thick and fast, and gets the next reading instead.
     private static final long DENSE_NANOS = 1_000;
     private static final int MOST_UNTIMED = 7;
     private static final int LONGEST_FAILURE = 500;
@@ -68,6 +68,10 @@ final class TraceRecorder implements Observer {
         return now;
     }
 
+    private long timeWithinTurn() {
+        return untimedAllowed > 0 && --untimedAllowed >= 0 ? Event.UNTIMED : readClock();
+    }
+
     /** Takes in what other threads have queued, and returns the time at which a task's turn begins. */
     private long beginTurn(boolean lastReadingIsRecent) {
         if (fromOutside.isEmpty()) return sparesClock && lastReadingIsRecent ? lastReading : readClock();
@@ -87,7 +91,7 @@ final class TraceRecorder implements Observer {
 
     private void caused(Kind kind, TaskState task, SchedulerWaiter cause) {
         if (cause instanceof TaskState other && other.scheduler == scheduler && mayWrite()) {
-            record(kind, readClock(), task, other, null, null, null);
+            record(kind, timeWithinTurn(), task, other, null, null, null);
         } else {
             recordFromAnywhere(kind, task, describe((Waiter) cause));
         }
@@ -107,8 +111,7 @@ final class TraceRecorder implements Observer {
 
     @Override
     public void operation(Task task, Operation operation, @Nullable Guard guard) {
-        long time = untimedAllowed > 0 && --untimedAllowed >= 0 ? Event.UNTIMED : readClock();
-        record(Kind.OPERATED, time, TaskState.of(task), null, operation, guard, null);
+        record(Kind.OPERATED, timeWithinTurn(), TaskState.of(task), null, operation, guard, null);
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.weft.diagnostics.Snapshot;
 import dev.weft.internal.engine.OwnThread;
 import dev.weft.internal.trace.TraceData;
 import dev.weft.internal.trace.TraceFile;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
@@ -15,6 +16,9 @@ final class Tracer {
     // the JVM's exit. The others wait for that, so the file is whole by the time anyone learns of the end.
     private static final String CAPACITY_PROPERTY = TraceFile.PROPERTY + ".events";
     private static final int DEFAULT_CAPACITY = 200_000;
+
+    /** Walking more stacks than this, only to say where each task waits, would hold up the stop for seconds. */
+    private static final int MOST_STACKS = 10_000;
 
     final TraceRecorder recorder;
     private final SchedulerCore scheduler;
@@ -69,10 +73,18 @@ final class Tracer {
         if (stopped.getAndSet(true)) return;
         try {
             recorder.stopped();
+            atStop = snapshot();
         } catch (RuntimeException | Error e) {
             // The stop must go on, above all if it is for lack of memory or stack.
             Log.error("The trace of " + scheduler + " will lack its wait-for graph", e);
         }
+    }
+
+    private @Nullable Snapshot snapshot() {
+        // A full heap has no room for one, and a stack overflow can leave locked a guard that describing would take.
+        if (scheduler.failures.first() instanceof VirtualMachineError) return null;
+        List<TaskState> tasks = scheduler.dispatcher.tasks();
+        return tasks.size() > MOST_STACKS ? Capture.withoutStacks(scheduler, tasks) : Snapshots.take(scheduler);
     }
 
     /** Writes the file. If that fails, the run fails too, after any failure of its own. Throws nothing. */
