@@ -25,7 +25,13 @@
     <weft.jvmFlags>--add-opens java.base/java.lang=ALL-UNNAMED --add-exports java.base/jdk.internal.vm=ALL-UNNAMED</weft.jvmFlags>
     <!-- Empty, so that -DargLine and coverage agents add to the flags above. -->
     <argLine/>
-    <lint.errorProne>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.*</lint.errorProne>
+    <!-- Set to false to see the warnings of every module in one run. -->
+    <lint.failOnWarning>true</lint.failOnWarning>
+    <!-- Off, because each is an idiom here: tasks, waiters and failures are compared by identity; ordinals are packed
+         into words that never leave the JVM; "instanceof T name" tests for null and binds in one step; a table keyed by
+         identity is declared as a Map. -->
+    <lint.idioms>-Xep:ReferenceEquality:OFF -Xep:EnumOrdinal:OFF -Xep:BadInstanceof:OFF -Xep:IdentityHashMapUsage:OFF</lint.idioms>
+    <lint.errorProne>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-.* ${lint.idioms}</lint.errorProne>
     <lint.nullAway>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.weft -XepOpt:NullAway:JSpecifyMode=true</lint.nullAway>
   </properties>
 
@@ -261,7 +267,7 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
+              <failOnWarning>${lint.failOnWarning}</failOnWarning>
               <compilerArgs combine.children="append">
                 <!-- "processing" complains of annotations that no processor claims; "exports" would force JSpecify on users. -->
                 <arg>-Xlint:all,-processing,-exports</arg>

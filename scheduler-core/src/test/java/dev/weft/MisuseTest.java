@@ -80,6 +80,7 @@ class MisuseTest {
     }
 
     private static final class WaitsInItsInitializer {
+        @SuppressWarnings("StaticAssignmentOfThrowable") // it has to be thrown in the initializer
         static final Throwable REFUSAL = catchThrowable(() -> Weft.sleep(ofDays(1)));
     }
 

@@ -150,6 +150,7 @@ class StartedSchedulerTest {
     }
 
     @OnEveryBackend
+    @SuppressWarnings("try") // the early closes are what is tested
     void aTaskCanCloseItsOwnSchedulerOrAnother(Backend backend) {
         try (var first = start(backend);
                 var second = start(backend)) {

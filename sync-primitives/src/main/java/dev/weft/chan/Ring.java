@@ -26,7 +26,7 @@ abstract sealed class Ring permits Chan {
         slots = capacity == 0 || capacity > LARGEST_EAGER ? NO_SLOTS : new Object[capacity];
     }
 
-    /** Appends a value; needs size < capacity. */
+    /** Appends a value; needs {@code size < capacity}. */
     final void push(Object value) {
         if (size == slots.length) grow();
         slots[slotOf(size)] = value;

@@ -208,7 +208,7 @@ public sealed class Context {
     }
 
     private static Instant saturatedSum(Instant time, Duration delay) {
-        long seconds = delay.getSeconds();
+        long seconds = delay.toSeconds();
         if (seconds >= Instant.MAX.getEpochSecond() - time.getEpochSecond()) return Instant.MAX;
         if (seconds <= Instant.MIN.getEpochSecond() - time.getEpochSecond()) return Instant.MIN;
         return time.plus(delay);
@@ -227,6 +227,7 @@ public sealed class Context {
      *
      * @param <T> the type of the value
      */
+    @SuppressWarnings("UnusedTypeParameter") // It ties with() to get().
     public static final class Key<T> {
         private final String name;
 

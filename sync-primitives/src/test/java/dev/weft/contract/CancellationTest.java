@@ -179,6 +179,7 @@ class CancellationTest {
     }
 
     @OnEveryBackend
+    @SuppressWarnings("LockNotBeforeTry") // The mutex is a gate, which nobody needs to reopen.
     void oneTasksInterruptFlagReachesNoOtherAndSurvivesASwitch(Backend backend) {
         Runs.run(backend, () -> {
             var gate = new Mutex();

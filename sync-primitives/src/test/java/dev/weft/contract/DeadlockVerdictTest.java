@@ -39,6 +39,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 
 /** Which waits make a deadlock. Each rule has a test that must fire and one that must not. */
+@SuppressWarnings("LockNotBeforeTry") // A lock that stays held is how these tests deadlock.
 class DeadlockVerdictTest {
     private final OlderThread older = new OlderThread();
 

@@ -27,6 +27,7 @@ class AfterCloseTest {
     }
 
     @Test
+    @SuppressWarnings("LockNotBeforeTry") // Nothing stands between the lock and its release.
     void anAbandonedTaskStillPassesOnAJdkLockAndAMonitor() throws InterruptedException {
         var lock = new ReentrantLock();
         var passed = new CopyOnWriteArrayList<String>();

@@ -77,8 +77,9 @@ class OutOfMemoryTest {
                 while (true) hoard = new Object[] {hoard};
             } catch (OutOfMemoryError full) {
                 for (int i = 0; i < 3; i++) chan.send(i);
-                Reference.reachabilityFence(hoard);
                 throw full;
+            } finally {
+                Reference.reachabilityFence(hoard);
             }
         }
     }

@@ -84,6 +84,7 @@ class StackOverflowTest {
         }
 
         /** Returns whether the operation is still to be run. */
+        @SuppressWarnings("InfiniteRecursion") // The overflow is how it finds the end of the stack.
         private static boolean descend(Runnable operation) {
             try {
                 if (!descend(operation)) return false;

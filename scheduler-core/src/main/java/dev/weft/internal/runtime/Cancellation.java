@@ -6,6 +6,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Which of a waiter's regions are cancelled, which are shielded, and the interrupts that go with that. */
+@SuppressWarnings("NonAtomicVolatileUpdate") // the counters are written under the lock, and volatile for their readers
 final class Cancellation {
     // Invariant: the waiter's CANCELLED flag is set exactly if the current level has a cancelled region.
     // Invariant: regions change only under the lock, and a wait is claimed as cancelled under it too, so a late

@@ -73,7 +73,7 @@ public final class ExecutorView extends AbstractExecutorService {
     public List<Runnable> shutdownNow() {
         shutdown();
         var neverRun = new ArrayList<Runnable>();
-        for (var slot : unstarted) {
+        for (AtomicReference<@Nullable Runnable> slot : unstarted) {
             if (take(slot) instanceof Runnable job) neverRun.add(job);
         }
         scheduler.shutdown.stop();

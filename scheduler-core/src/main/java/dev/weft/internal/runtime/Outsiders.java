@@ -71,6 +71,7 @@ final class Outsiders {
     }
 
     /** Returns whether the program has an outsider alive. The tasks' own threads are none. */
+    @SuppressWarnings("IdentityBinaryExpression") // the two looks can differ
     boolean isAnyAlive(List<TaskState> tasks) {
         // One outsider can hand over to another while we look, so it takes two looks that find none.
         return isAnyAliveNow(tasks) || isAnyAliveNow(tasks);

@@ -7,6 +7,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One open cancel scope of a waiter. */
+@SuppressWarnings("NonAtomicVolatileUpdate") // only the owner counts its pending deadlines
 public final class Scope extends CancelScope {
     // cancelled and closed change under the owner's cancellation lock. A closed scope is never cancelled afterwards.
     final Cancellation.Level level;

@@ -47,6 +47,7 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     static final VarHandle ATTENTION = Fields.handle(MethodHandles.lookup(), "attention", int.class);
 
     /** The waiter of a thread that is not on a carrier. */
+    @SuppressWarnings("ClassInitializationDeadlock") // a constructor reference initializes nothing until it is called
     static final ThreadLocal<Waiter> OF_THREAD = ThreadLocal.withInitial(OutsideWaiter::new);
 
     final @Nullable SchedulerCore scheduler;

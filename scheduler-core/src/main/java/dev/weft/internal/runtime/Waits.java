@@ -88,14 +88,14 @@ public final class Waits {
     }
 
     /** Throws what a body threw on another stack. The body's signature has already vouched for its type. */
-    @SuppressWarnings("unchecked")
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // the erased cast is the purpose
     static <X extends Exception> X rethrow(Throwable thrown) throws X {
         if (thrown instanceof Error error) throw error;
         throw (X) thrown;
     }
 
     /** Returns what a body returned on another stack, which is null only if its type allows that. */
-    @SuppressWarnings("NullAway")
+    @SuppressWarnings("NullAway") // it cannot tell that T is nullable whenever the result is null
     static <T extends @Nullable Object> T present(@Nullable T result) {
         return result;
     }
