@@ -2,6 +2,7 @@ package dev.weft.internal.runtime;
 
 import dev.weft.diagnostics.Snapshot;
 import dev.weft.internal.engine.OwnThread;
+import dev.weft.internal.trace.EventBuffer;
 import dev.weft.internal.trace.TraceData;
 import dev.weft.internal.trace.TraceFile;
 import java.util.List;
@@ -27,7 +28,15 @@ final class Tracer {
     private final ReentrantLock writing = new ReentrantLock();
     private final Thread atExit = new OwnThread(OwnThread.WEFT, "weft-trace", 0, this::writeAtExit);
     private @Nullable TraceFile file; // under writing; null once written, and for a trace in memory
-    private volatile @Nullable Snapshot atStop;
+    private volatile @Nullable Stop atStop;
+
+    /** How things stood just before the tasks were cancelled. */
+    private record Stop(EventBuffer.Contents contents, long time, Snapshot snapshot) {
+        /** Returns whether the tasks' unwinding has pushed out most of the events that led to the stop. */
+        boolean isCrowdedOutOf(EventBuffer.Contents later) {
+            return later.dropped() - contents.dropped() > contents.events().size() / 2;
+        }
+    }
 
     private Tracer(SchedulerCore scheduler) {
         this.scheduler = scheduler;
@@ -73,16 +82,16 @@ final class Tracer {
         if (stopped.getAndSet(true)) return;
         try {
             recorder.stopped();
-            atStop = snapshot();
+            // A full heap has no room for more, and a stack overflow can leave locked a guard that a snapshot takes.
+            if (scheduler.failures.first() instanceof VirtualMachineError) return;
+            atStop = new Stop(recorder.contents(), recorder.now(), snapshot());
         } catch (RuntimeException | Error e) {
             // The stop must go on, above all if it is for lack of memory or stack.
             Log.error("The trace of " + scheduler + " will lack its wait-for graph", e);
         }
     }
 
-    private @Nullable Snapshot snapshot() {
-        // A full heap has no room for one, and a stack overflow can leave locked a guard that describing would take.
-        if (scheduler.failures.first() instanceof VirtualMachineError) return null;
+    private Snapshot snapshot() {
         List<TaskState> tasks = scheduler.dispatcher.tasks();
         return tasks.size() > MOST_STACKS ? Capture.withoutStacks(scheduler, tasks) : Snapshots.take(scheduler);
     }
@@ -124,13 +133,15 @@ final class Tracer {
     }
 
     private TraceData data(TraceData.Ending ending) {
-        return new TraceData(
-                scheduler.name(),
-                scheduler.backend.name().toLowerCase(Locale.ROOT),
-                virtualTime,
-                recorder.contents(),
-                recorder.now(),
-                atStop,
-                ending);
+        Stop stop = atStop;
+        EventBuffer.Contents contents = recorder.contents();
+        long endTime = recorder.now();
+        if (stop != null && stop.isCrowdedOutOf(contents)) {
+            contents = stop.contents();
+            endTime = stop.time();
+        }
+        String backend = scheduler.backend.name().toLowerCase(Locale.ROOT);
+        Snapshot snapshot = stop == null ? null : stop.snapshot();
+        return new TraceData(scheduler.name(), backend, virtualTime, contents, endTime, snapshot, ending);
     }
 }

@@ -63,6 +63,8 @@ abstract class Format {
         json.beginObject().member("operation", wait.operation()).member("primitive", wait.primitive());
         json.name("details").beginArray();
         for (String detail : wait.details()) json.value(detail);
+        json.endArray().name("hints").beginArray();
+        for (String hint : wait.hints()) json.value(hint);
         json.endArray().name("waiters").beginArray();
         for (TaskInfo waiter : waiters) {
             StackTraceElement site = waiter.site();

@@ -6,6 +6,8 @@ import dev.weft.diagnostics.TaskInfo;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -39,7 +41,7 @@ public record TraceData(
      * How a run ended.
      *
      * @param kind "finished", "deadlock", "failure" or "exit"
-     * @param message the report or the exception, or empty
+     * @param message the report, or the exception with its stack, or empty
      */
     public record Ending(String kind, String message) {
         /** The JVM exited while the scheduler ran. */
@@ -49,7 +51,17 @@ public record TraceData(
         public static Ending of(@Nullable Throwable failure) {
             if (failure == null) return new Ending("finished", "");
             if (failure instanceof DeadlockException) return new Ending("deadlock", "" + failure.getMessage());
-            return new Ending("failure", describe(failure));
+            return new Ending("failure", withStack(failure));
+        }
+
+        private static String withStack(Throwable failure) {
+            var text = new StringWriter();
+            try {
+                failure.printStackTrace(new PrintWriter(text));
+                return text.toString().stripTrailing();
+            } catch (RuntimeException _) {
+                return describe(failure);
+            }
         }
     }
 

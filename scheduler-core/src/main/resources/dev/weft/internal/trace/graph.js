@@ -1,5 +1,5 @@
 // The wait-for graph: each short cycle as a ring, then every wait as a line from its tasks to whoever is in their way.
-const MOST_RINGS = 3, LONGEST_RING = 8, MOST_WAITS = 100, MOST_NAMES = 4;
+const MOST_RINGS = 3, LONGEST_RING = 12, RING_ROW = 54, MOST_WAITS = 100, MOST_NAMES = 4;
 
 function svg(tag, attributes, ...children) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -8,44 +8,46 @@ function svg(tag, attributes, ...children) {
   return node;
 }
 
-/** Tasks and primitives alternate around an ellipse, and an arrow runs along it from each to the next. */
+/** Tasks and primitives alternate clockwise, down the right side and up the left, so that wide names never meet. */
 function drawRing(cycle) {
-  const width = 400, radiusX = 142, radiusY = Math.max(58, cycle.length * 25), height = 2 * radiusY + 32;
-  const pointAt = turn => [
-    width / 2 + radiusX * Math.sin(2 * Math.PI * turn),
-    height / 2 - radiusY * Math.cos(2 * Math.PI * turn)];
+  const width = 440, rows = cycle.length, height = (rows - 1) * RING_ROW + 44;
   const nodes = cycle
-    .flatMap(step => [
-      { kind: "task", text: nameOf(step.task), task: step.task },
-      { kind: "primitive", text: oneLine(trace.waits[step.wait].primitive) }])
-    .map((node, i, all) => {
+    .flatMap((step, i) => {
+      const wait = trace.waits[step.wait], next = cycle[(i + 1) % rows].task;
+      const holds = wait.blockers.some(blocker => blocker.task === next && blocker.holds);
+      return [
+        { kind: "task", text: nameOf(step.task), task: step.task, edge: "waits for" },
+        { kind: "primitive", text: oneLine(wait.primitive), edge: holds ? "held by" : "held up by" }];
+    })
+    .map((node, i) => {
       const letters = [...node.text];
-      const short = letters.length > 17 ? `${letters.slice(0, 7).join("")}\u2026${letters.slice(-9).join("")}` : node.text;
-      const halfWidth = 7 + [...short].length * (node.kind === "task" ? 3.4 : 2.9);
-      return { ...node, short, halfWidth, turn: i / all.length, center: pointAt(i / all.length) };
+      const short = letters.length > 18 ? `${letters.slice(0, 7).join("")}\u2026${letters.slice(-10).join("")}` : node.text;
+      const halfWidth = 8 + [...short].length * (node.kind === "task" ? 3.6 : 3.2);
+      const side = i >= 1 && i <= rows ? 1 : -1, row = side > 0 ? i - 1 : (2 * rows - i) % (2 * rows);
+      const bulge = rows > 2 ? 36 * Math.sin(Math.PI * row / (rows - 1)) : 0;
+      return { ...node, short, halfWidth, center: [width / 2 + side * (110 + bulge), 22 + row * RING_ROW] };
     });
-  const covers = (node, [x, y]) => Math.abs(x - node.center[0]) < node.halfWidth + 3 && Math.abs(y - node.center[1]) < 14;
 
   const ring = svg("svg", { viewBox: `0 0 ${width} ${height}`, class: "cycle", role: "img" });
   ring.setAttribute("aria-label", `Cycle: ${[...nodes, nodes[0]].map(node => node.text).join(" \u2192 ")}`);
-  nodes.forEach((node, i) => {
-    const next = nodes[(i + 1) % nodes.length];
-    const points = Array.from({ length: 80 }, (_, k) => pointAt(node.turn + k / 80 / nodes.length))
-      .filter(point => !covers(node, point) && !covers(next, point));
-    if (points.length > 1) ring.append(...drawEdge(points));
-  });
+  nodes.forEach((node, i) => ring.append(...drawEdge(node, nodes[(i + 1) % nodes.length], width / 2, rows === 1)));
   ring.append(...nodes.map(drawNode));
-  ["each task waits for a primitive", "that the next task holds up"].forEach((line, i) =>
-    ring.append(svg("text", { class: "caption", x: width / 2, y: height / 2 - 8 + 16 * i }, line)));
   return ring;
 }
 
-function drawEdge(points) {
-  const [[fromX, fromY], [x, y]] = points.slice(-2);
-  const degrees = Math.atan2(y - fromY, x - fromX) * 180 / Math.PI;
+/** An arrow with its words. The two arrows of a task that waits for itself pass each other. */
+function drawEdge(from, to, middle, twoWay) {
+  const [[fromX, fromY], [toX, toY]] = [from.center, to.center];
+  const across = fromY === toY, sign = Math.sign(across ? toX - fromX : toY - fromY), shift = twoWay ? -5 * sign : 0;
+  const [x1, y1, x2, y2] = across
+    ? [fromX + sign * (from.halfWidth + 2), fromY + shift, toX - sign * (to.halfWidth + 4), toY + shift]
+    : [fromX, fromY + sign * 13, toX, toY - sign * 15];
+  const x = (x1 + x2) / 2 + (across ? 0 : Math.sign(middle - fromX) * 46), y = (y1 + y2) / 2 - (across ? 11 * sign : 0);
+  const degrees = Math.atan2(y2 - y1, x2 - x1) * 180 / Math.PI;
   return [
-    svg("polyline", { class: "edge", points: points.join(" ") }),
-    svg("path", { class: "head", d: "M2 0L-8 5V-5Z", transform: `translate(${x} ${y}) rotate(${degrees})` })];
+    svg("line", { class: "edge", x1, y1, x2, y2 }),
+    svg("path", { class: "head", d: "M3 0L-7 5V-5Z", transform: `translate(${x2} ${y2}) rotate(${degrees})` }),
+    svg("text", { class: "caption", x, y }, from.edge)];
 }
 
 function drawNode({ kind, text, short, task, halfWidth, center: [x, y] }) {
@@ -79,11 +81,14 @@ function drawWait(wait, waiters) {
   const sites = [...new Set(waiters.map(waiter => waiter.site).filter(Boolean))];
   const where = sites.length === 0 ? [] : [" at ", ...some(sites, site => [site])];
   const details = wait.details.length === 0 ? "" : ` (${oneLine(wait.details.join(", "))})`;
+  // A cycle is the cause already, and a wait that merely outlived the run needs no cure.
+  const hints = trace.ending === "deadlock" && trace.cycles.length === 0 ? wait.hints : [];
   return element("div", { className: "wait" },
     ...some(waiters, waiter => [taskButton(waiter.task)]),
     " \u2192 ", element("span", { className: "primitive" }, oneLine(wait.primitive)),
     wait.blockers.length === 0 ? "" : " ", ...some(wait.blockers, drawBlocker),
-    element("small", {}, oneLine(wait.operation), ...where, details));
+    element("small", {}, oneLine(wait.operation), ...where, details),
+    ...hints.map(hint => element("small", { className: "hint" }, `Hint: ${oneLine(hint)}`)));
 }
 
 function drawList(title, entries) {

@@ -71,7 +71,7 @@ function describeTask(task) {
 }
 
 function headline() {
-  const firstLine = trace.message.split("\n", 1)[0].replace(/^(\w+\.)+(?=[A-Z])/, "");
+  const firstLine = oneLine(trace.message.split(/\r?\n/, 1)[0]).replace(/^(\w+\.)+(?=[A-Z])/, "");
   if (trace.cycles.length > 0) {
     const where = trace.cycles.length === 1 ? "a cycle" : count(trace.cycles.length, "cycle");
     const cycle = inCycle.size === 1 ? "a task waits for itself" : `${inCycle.size} tasks wait for each other in ${where}`;
@@ -79,7 +79,7 @@ function headline() {
     if (trace.ending !== "failure") return `When the run stopped: ${cycle}`;
   }
   return {
-    deadlock: "Deadlock: every task waits, and nobody is left to wake one",
+    deadlock: `Deadlock: ${firstLine.replace(/^all tasks are asleep - deadlock! /, "")}`,
     failure: `Failed: ${firstLine}`,
     exit: "The JVM exited while the scheduler was running",
     finished: "The run finished",
