@@ -1,5 +1,7 @@
 /** Weft's scheduler: tasks on one carrier thread or on OS threads, and the seam that primitives are built on. */
 module dev.weft {
+    requires static java.management;
+    requires static jdk.jfr;
     requires static org.jspecify;
     requires org.slf4j;
 

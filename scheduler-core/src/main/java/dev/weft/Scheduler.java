@@ -170,12 +170,43 @@ public final class Scheduler implements Executor, AutoCloseable {
             return this;
         }
 
+        /**
+         * Sets how long a lock cycle, or a sleep of all tasks, lasts before the watchdog suspects a deadlock. It overrides
+         * {@code -Dweft.suspicion.millis}, and the default of one second.
+         */
+        public Builder suspicionThreshold(Duration time) {
+            settings.suspicionThreshold = requirePositive(time, "suspicion threshold");
+            return this;
+        }
+
+        /**
+         * Sets how long one task may keep others from the carrier before the watchdog logs it. It overrides
+         * {@code -Dweft.stall.millis}, and the default of one second.
+         */
+        public Builder stallThreshold(Duration time) {
+            settings.stallThreshold = requirePositive(time, "stall threshold");
+            return this;
+        }
+
+        /**
+         * Sets how long a wait lasts before a flight recording gets an event for it. It overrides
+         * {@code -Dweft.longpark.millis}, and the default of one second.
+         */
+        public Builder longParkThreshold(Duration time) {
+            settings.longParkThreshold = requirePositive(time, "long-park threshold");
+            return this;
+        }
+
+        private static Duration requirePositive(Duration time, String what) {
+            if (!Objects.requireNonNull(time, "the " + what + " is null").isPositive()) {
+                throw new IllegalArgumentException("The " + what + " must be longer than zero, not " + time);
+            }
+            return time;
+        }
+
         /** Sets how long shutdown waits for the next task to end before it abandons the rest: five seconds by default. */
         public Builder shutdownGrace(Duration grace) {
-            if (!Objects.requireNonNull(grace, "the grace period is null").isPositive()) {
-                throw new IllegalArgumentException("The grace period must be longer than zero, not " + grace);
-            }
-            settings.shutdownGrace = grace;
+            settings.shutdownGrace = requirePositive(grace, "grace period");
             return this;
         }
 

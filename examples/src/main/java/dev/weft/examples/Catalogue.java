@@ -6,12 +6,14 @@ import dev.weft.examples.chat.Chat;
 import dev.weft.examples.custom.BrokenPromise;
 import dev.weft.examples.deadlocks.ForgottenDone;
 import dev.weft.examples.deadlocks.LostSignal;
+import dev.weft.examples.deadlocks.Partial;
 import dev.weft.examples.deadlocks.Philosophers;
 import dev.weft.examples.deadlocks.Reread;
 import dev.weft.examples.deadlocks.SelfSend;
 import dev.weft.examples.deadlocks.Transfer;
 import dev.weft.examples.frames.Frames;
 import dev.weft.examples.hash.Hash;
+import dev.weft.examples.watchdog.Stall;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -33,6 +35,8 @@ final class Catalogue {
         examples.add(new Reread());
         examples.add(new LostSignal());
         examples.add(new BrokenPromise());
+        examples.add(new Partial());
+        examples.add(new Stall());
         return examples;
     }
 }

@@ -12,6 +12,13 @@ public class OwnThread extends Thread {
         setDaemon(true);
     }
 
+    /** Returns an unstarted thread that serves every scheduler, and so keeps no caller's class loader alive. */
+    public static Thread service(String name, Runnable body) {
+        var thread = new OwnThread(WEFT, name, 0, body);
+        thread.setContextClassLoader(OwnThread.class.getClassLoader());
+        return thread;
+    }
+
     /** Returns the group that holds every platform thread. */
     public static ThreadGroup rootGroup() {
         ThreadGroup group = Thread.currentThread().getThreadGroup();

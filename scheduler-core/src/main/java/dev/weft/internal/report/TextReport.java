@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** A snapshot as text. Every line that it adds to a message begins with a line break and is indented. */
 public final class TextReport {
@@ -64,12 +65,17 @@ public final class TextReport {
         for (TaskGroup group : groups.subList(0, shown)) {
             text.append("\n  ").append(prefix).append(group.describe("", !prefix.isEmpty()));
         }
-        int rest = groups.stream().skip(shown).mapToInt(group -> group.tasks().size()).sum();
+        int rest = groups.stream()
+                .skip(shown)
+                .mapToInt(group -> group.tasks().size())
+                .sum();
         if (rest > 0) text.append("\n  and ").append(Phrases.count(rest, "more task", "more tasks"));
     }
 
     private static void appendCycles(StringBuilder text, List<List<Step>> cycles) {
-        cycles.stream().limit(MOST_CYCLES).forEach(cycle -> text.append("\n  Cycle: ").append(chain(cycle)));
+        cycles.stream()
+                .limit(MOST_CYCLES)
+                .forEach(cycle -> text.append("\n  Cycle: ").append(chain(cycle)));
         int rest = cycles.size() - MOST_CYCLES;
         if (rest > 0) text.append("\n  and ").append(Phrases.count(rest, "more cycle", "more cycles"));
     }
@@ -96,7 +102,9 @@ public final class TextReport {
     /** Returns the counters, the cycles, and every group of tasks with its stack. */
     static String dump(Snapshot snapshot) {
         var text = new StringBuilder("Scheduler " + Text.quote(snapshot.schedulerName()));
-        text.append(" (").append(snapshot.backend().name().toLowerCase(Locale.ROOT)).append("): ");
+        text.append(" (")
+                .append(snapshot.backend().name().toLowerCase(Locale.ROOT))
+                .append("): ");
         text.append(snapshot.counters());
         appendCycles(text, snapshot.cycles());
         Map<List<StackTraceElement>, Integer> stacks = new IdentityHashMap<>();
@@ -109,7 +117,9 @@ public final class TextReport {
     }
 
     private static String age(TaskGroup group) {
-        var millis = group.tasks().stream().mapToLong(task -> task.parkedFor().toMillis()).summaryStatistics();
+        var millis = group.tasks().stream()
+                .mapToLong(task -> task.parkedFor().toMillis())
+                .summaryStatistics();
         if (millis.getMax() == 0) return "";
         String shortest = Phrases.time(Duration.ofMillis(millis.getMin()));
         String longest = Phrases.time(Duration.ofMillis(millis.getMax()));
@@ -118,8 +128,10 @@ public final class TextReport {
 
     /** Returns a task's stack from the call that its own code made, down to the body that it was spawned with. */
     public static String frames(TaskInfo task) {
-        List<StackTraceElement> stack = task.stack();
-        StackTraceElement site = task.site();
+        return frames(task.stack(), task.site());
+    }
+
+    static String frames(List<StackTraceElement> stack, @Nullable StackTraceElement site) {
         int from = site == null ? 0 : Math.max(stack.indexOf(site) - 1, 0);
         int to = stack.size();
         while (site != null && to > from && UserFrames.isLibrary(stack.get(to - 1))) to--;

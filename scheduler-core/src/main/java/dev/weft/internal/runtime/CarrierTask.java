@@ -157,6 +157,7 @@ final class CarrierTask extends TaskState {
 
     @Override
     void offerSwitch(Operation operation, @Nullable Guard guard) {
+        if ((attention & PROBED) != 0) SpinProbe.note(this, operation, guard);
         loop.offerSwitch(this, operation, guard);
     }
 

@@ -22,6 +22,12 @@ final class DeadlineHeap {
         return size == 0 ? SchedulerClock.NEVER : at(0).deadline;
     }
 
+    /** From any thread, and a guess unless the carrier leaves the heap alone. */
+    boolean isDueAt(long now) {
+        Alarm first = heap[0];
+        return first != null && first.deadline <= now;
+    }
+
     void add(Alarm alarm) {
         if (size == heap.length) heap = Arrays.copyOf(heap, size * 2);
         alarm.order = added++;

@@ -46,8 +46,8 @@ abstract class Dispatcher {
         return tasks();
     }
 
-    /** From any thread: a count that stands still only while no task gets a new turn. */
-    abstract long switches();
+    /** From any thread: a number that changes whenever a task enters or leaves an untimed wait. */
+    abstract long pulse();
 
     /** From any thread, and rough unless the caller is on the carrier. */
     abstract Counters counters();

@@ -117,6 +117,11 @@ final class HostedLoop extends RunLoop {
     }
 
     @Override
+    boolean isAnyoneHeldUp() {
+        return super.isAnyoneHeldUp() || (pumping && TimeSource.REAL.nanoTime() >= pumpEnd);
+    }
+
+    @Override
     boolean mayRunOn() {
         return false;
     }

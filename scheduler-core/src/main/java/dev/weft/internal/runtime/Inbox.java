@@ -50,6 +50,10 @@ final class Inbox {
         if (sleeping) LockSupport.unpark(carrier);
     }
 
+    boolean hasTasks() {
+        return top instanceof CarrierTask;
+    }
+
     boolean hasWork() {
         return top != null || !commands.isEmpty();
     }

@@ -1,5 +1,7 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.DeadlockException;
+import dev.weft.internal.monitoring.FlightEvents;
 import dev.weft.spi.SchedulerClock;
 import java.util.HashSet;
 import java.util.List;
@@ -116,7 +118,9 @@ final class Liveness {
         for (TaskState task : tasks) {
             for (Wait wait : Wait.of(task)) wait.guard().judged = true;
         }
-        scheduler.failures.endRun(Reports.deadlock(scheduler, tasks));
+        DeadlockException verdict = Reports.deadlock(scheduler, tasks);
+        FlightEvents.deadlock(verdict.snapshot(), true, String.valueOf(verdict.getMessage()));
+        scheduler.failures.endRun(verdict);
     }
 
     /** Hears that an outsider is using a primitive on which a verdict rested. */

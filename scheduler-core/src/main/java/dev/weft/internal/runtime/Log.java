@@ -1,21 +1,146 @@
 package dev.weft.internal.runtime;
 
 import dev.weft.internal.engine.OwnThread;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.charset.Charset;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.ILoggerFactory;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+import org.slf4j.helpers.NOPLoggerFactory;
+import org.slf4j.helpers.SubstituteLoggerFactory;
 
-/** Logs from a thread of its own, since a logger takes locks that a parked task may hold. */
+/** Gets messages out in order, through SLF4J if it can. Its callers never wait, switch or run a logger's code. */
 final class Log {
+    // A logger takes locks that a parked task may hold. So one thread empties the queue, and has another call the
+    // logger. While such a call is stuck, messages go to the process's standard error, past System.err and its lock.
+    private static final String LOGGER = "dev.weft";
+    private static final long LOOK_EVERY_MILLIS = 50;
+    private static final int LOOKS_WHILE_BLOCKED = 10;
+    private static final int LOOKS_WHILE_BUSY = 100;
+    private static final long FLUSH_NANOS = 6_000_000_000L;
+
+    private record Entry(
+            Level level, String message, @Nullable Throwable failure) {
+        String asText() {
+            var text = new StringWriter();
+            var out = new PrintWriter(text);
+            out.println(level + " " + LOGGER + ": " + message);
+            if (failure != null) failure.printStackTrace(out);
+            return text.toString();
+        }
+    }
+
+    private static final Queue<Entry> QUEUE = new ConcurrentLinkedQueue<>(); // an entry stays until it is out
+    private static final AtomicBoolean DRAINING = new AtomicBoolean();
+    private static @Nullable Thread lastCall; // belongs to whoever set DRAINING
+
+    static {
+        try {
+            Runtime.getRuntime().addShutdownHook(OwnThread.service("weft-log-flush", Log::flush));
+        } catch (IllegalStateException _) {
+            // The JVM is exiting already.
+        }
+    }
+
     private Log() {}
 
     static void warn(String message) {
-        elsewhere(() -> LoggerFactory.getLogger("dev.weft").warn("{}", message));
+        add(new Entry(Level.WARN, message, null));
     }
 
     static void error(String message, Throwable failure) {
-        elsewhere(() -> LoggerFactory.getLogger("dev.weft").error("{}", message, failure));
+        add(new Entry(Level.ERROR, message, failure));
     }
 
-    private static void elsewhere(Runnable logging) {
-        new OwnThread(OwnThread.WEFT, "weft-log", 0, logging).start();
+    private static void add(Entry entry) {
+        QUEUE.add(entry);
+        drainSoon();
+    }
+
+    private static void drainSoon() {
+        if (QUEUE.isEmpty() || !DRAINING.compareAndSet(false, true)) return;
+        try {
+            OwnThread.service("weft-log", Log::drain).start();
+        } catch (OutOfMemoryError _) {
+            // The next message, or the JVM's exit, tries again.
+            DRAINING.set(false);
+        }
+    }
+
+    private static void drain() {
+        try {
+            for (Entry entry = QUEUE.peek(); entry != null; entry = QUEUE.peek()) {
+                try {
+                    if (!offerToLogger(entry)) writeDirectly(entry);
+                } finally {
+                    QUEUE.remove();
+                }
+            }
+        } finally {
+            DRAINING.set(false);
+            drainSoon();
+        }
+    }
+
+    /** Returns false if the logger is stuck or broken. One that was stuck still gets the message when it comes free. */
+    private static boolean offerToLogger(Entry entry) {
+        if (lastCall != null && lastCall.isAlive()) return false;
+        var logged = new AtomicBoolean();
+        try {
+            Thread call = OwnThread.service("weft-logger", () -> {
+                callLogger(entry);
+                logged.set(true);
+            });
+            call.setUncaughtExceptionHandler(
+                    (_, broken) -> writeDirectly(new Entry(Level.ERROR, "Logging failed", broken)));
+            lastCall = call;
+            call.start();
+            for (int looks = 0, blocked = 0; call.isAlive() && looks < LOOKS_WHILE_BUSY; looks++) {
+                call.join(LOOK_EVERY_MILLIS);
+                if (call.getState() != Thread.State.RUNNABLE && ++blocked == LOOKS_WHILE_BLOCKED) break;
+            }
+        } catch (InterruptedException | OutOfMemoryError _) {
+            // The direct way needs no thread and no waiting.
+        }
+        return logged.get();
+    }
+
+    private static void callLogger(Entry entry) {
+        ILoggerFactory factory = LoggerFactory.getILoggerFactory();
+        if (factory instanceof NOPLoggerFactory || factory instanceof SubstituteLoggerFactory) {
+            System.err.print(entry.asText());
+            System.err.flush();
+        } else {
+            factory.getLogger(LOGGER)
+                    .atLevel(entry.level())
+                    .setCause(entry.failure())
+                    .log("{}", entry.message());
+        }
+    }
+
+    private static void writeDirectly(Entry entry) {
+        Charset charset = Charset.forName(System.getProperty("stderr.encoding", "UTF-8"), Charset.defaultCharset());
+        try {
+            // Never closed: that would close the process's standard error.
+            new FileOutputStream(FileDescriptor.err).write(entry.asText().getBytes(charset));
+        } catch (IOException _) {
+            // There is nowhere left to say so.
+        }
+    }
+
+    /** Our threads are daemons, and the last message before an exit is often the one that explains it. */
+    private static void flush() {
+        drainSoon();
+        long giveUp = TimeSource.REAL.deadlineAfter(FLUSH_NANOS);
+        while (!QUEUE.isEmpty() && TimeSource.REAL.nanoTime() < giveUp) LockSupport.parkNanos(1_000_000);
     }
 }

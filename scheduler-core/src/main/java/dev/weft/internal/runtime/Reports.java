@@ -21,6 +21,24 @@ final class Reports {
         return Handles.get().newDeadlock(scheduler.settings.simulated ? report : report + SHARED_NOTE, snapshot);
     }
 
+    /** Returns the suspicion that these tasks, in or behind a cycle, will wait for ever. */
+    static String suspectedCycle(SchedulerCore scheduler, Snapshot snapshot) {
+        return suspected(scheduler, snapshot)
+                + "\n  Note: this is not proven, since any task may still unlock a lock or" + " cancel a task.";
+    }
+
+    /** Returns the suspicion that nobody outside will use {@code open}, and so wake one of the scheduler's tasks. */
+    static String suspectedSleep(SchedulerCore scheduler, Snapshot snapshot, String open) {
+        return suspected(scheduler, snapshot) + "\n  Note: all tasks are asleep, but this is not proven, since "
+                + Text.oneLine(open)
+                + " is known outside the run.\n      If a thread out there is meant to end the wait,"
+                + " declare that primitive shared().";
+    }
+
+    private static String suspected(SchedulerCore scheduler, Snapshot snapshot) {
+        return "suspected deadlock in " + scheduler + ": " + explain(snapshot);
+    }
+
     /** Returns the cause in a sentence, and then lines like those of {@link #leaks}. */
     static String explain(Snapshot snapshot) {
         return Diagnosis.summary(snapshot) + TextReport.stuckTasks(snapshot);

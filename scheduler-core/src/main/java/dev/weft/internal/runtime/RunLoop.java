@@ -230,6 +230,11 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
                 || (!deadlines.isEmpty() && deadlines.earliest() <= scheduler.clock.nanoTime());
     }
 
+    /** From any thread, while one task keeps the carrier: whether anyone else is waiting for it. */
+    boolean isAnyoneHeldUp() {
+        return !queue.isEmpty() || inbox.hasTasks() || deadlines.isDueAt(scheduler.clock.nanoTime());
+    }
+
     /** In a task: picks among a select's ready cases. */
     int choose(int count) {
         return ThreadLocalRandom.current().nextInt(count);
@@ -362,8 +367,8 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
     }
 
     @Override
-    final long switches() {
-        return switches;
+    final long pulse() {
+        return 2 * switches + (carrier.running == null ? 1 : 0);
     }
 
     @Override

@@ -52,6 +52,7 @@ public final class SchedulerCore {
     final Liveness liveness = new Liveness(this);
     final Outsiders outsiders;
     final Dispatcher dispatcher;
+    final @Nullable Watch watch;
     private final Scheduler handle;
 
     /** Checks the settings and the JVM. Nothing runs until {@link #start}. */
@@ -79,6 +80,7 @@ public final class SchedulerCore {
                     mode == Mode.HOSTED ? new HostedLoop(this, carrier, engine) : new RunLoop(this, carrier, engine);
         }
         this.handle = Handles.get().newScheduler(this);
+        this.watch = settings.simulated ? null : new Watch(this);
     }
 
     private void refuseContradictions() {
@@ -108,7 +110,13 @@ public final class SchedulerCore {
     void start() {
         if (tracer != null) tracer.claimFile();
         MemoryReserve.replenish();
-        dispatcher.carrier.start();
+        if (watch != null) watch.begin();
+        try {
+            dispatcher.carrier.start();
+        } catch (RuntimeException | Error e) {
+            if (watch != null) watch.end();
+            throw e;
+        }
     }
 
     private void work() {

@@ -25,6 +25,12 @@ public final class Settings implements Cloneable {
     public boolean failOnSuspicion;
     public Duration shutdownGrace = Duration.ofSeconds(5);
 
+    /** The watchdog's thresholds; null to leave each to its system property. */
+    public @Nullable Duration suspicionThreshold;
+
+    public @Nullable Duration stallThreshold;
+    public @Nullable Duration longParkThreshold;
+
     /** Whether real time and outsiders mean nothing to it, so that it needs no watchdog and no note on shared(). */
     public boolean simulated;
 

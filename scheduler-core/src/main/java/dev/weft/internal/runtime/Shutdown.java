@@ -67,6 +67,7 @@ final class Shutdown {
     /** Says that every task has ended or been abandoned. */
     void finish() {
         if (scheduler.tracer != null) scheduler.tracer.finish();
+        if (scheduler.watch != null) scheduler.watch.end();
         finished.countDown();
         stoppingOrFinished.countDown();
         scheduler.dispatcher.unleash();

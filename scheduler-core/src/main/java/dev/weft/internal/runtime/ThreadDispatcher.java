@@ -154,13 +154,13 @@ final class ThreadDispatcher extends Dispatcher {
     }
 
     @Override
-    long switches() {
-        return activity.get() >>> 32;
+    long pulse() {
+        return activity.get();
     }
 
     @Override
     Counters counters() {
-        return new Records.CountersRecord(locked(live::size), endedTasks(), 0, switches());
+        return new Records.CountersRecord(locked(live::size), endedTasks(), 0, activity.get() >>> 32);
     }
 
     @Override

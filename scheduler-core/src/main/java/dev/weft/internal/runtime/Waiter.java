@@ -40,6 +40,7 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     static final int INTERRUPT_OWED = 2;
     static final int OBSERVED = 4;
     static final int ABANDONED = 8;
+    static final int PROBED = 16;
 
     private static final VarHandle STATE = Fields.handle(MethodHandles.lookup(), "state", int.class);
     private static final VarHandle EXTRAS = Fields.handle(MethodHandles.lookup(), "extras", WaiterExtras.class);

@@ -18,6 +18,9 @@ final class WaiterExtras {
     @Nullable
     CallSites callSites;
 
+    /** Set by the watchdog while the task keeps its carrier. */
+    volatile @Nullable SpinProbe probe;
+
     private final Waiter waiter;
     private final List<Guard> innerSections = new ArrayList<>(0);
     private final List<Guard> skippedReleases = new ArrayList<>(0);

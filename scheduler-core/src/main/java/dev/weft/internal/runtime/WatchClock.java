@@ -15,6 +15,11 @@ final class WatchClock {
 
     private WatchClock() {}
 
+    /** Returns how many ticks have passed since a reading. */
+    static int ticksSince(int reading) {
+        return ticks - reading;
+    }
+
     static Duration since(int reading) {
         return Duration.ofNanos(Math.max(ticks - reading, 0) * TICK_NANOS);
     }

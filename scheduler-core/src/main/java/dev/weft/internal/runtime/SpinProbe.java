@@ -1,0 +1,58 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.spi.Guard;
+import dev.weft.spi.Operation;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds out whether a task that keeps the carrier is polling. Its stack cannot tell: once the loop is compiled, the JVM
+ * stops it only outside the inlined call. So the task is sent through the slow checkpoint for a while, and counts.
+ */
+final class SpinProbe {
+    private static final int MOST_OPERATIONS = 2000;
+    private static final int POLLS_IN_A_SPIN = 200;
+
+    /** What is polled, and from where. */
+    record Spin(String operation, StackTraceElement[] stack) {}
+
+    private final CarrierTask task;
+    private int operations; // the task's own, like polls
+    private int polls;
+    private volatile @Nullable Spin spin;
+
+    SpinProbe(CarrierTask task) {
+        this.task = task;
+    }
+
+    /** From any thread: starts counting. */
+    void attach() {
+        task.extras().probe = this;
+        Waiter.ATTENTION.getAndBitwiseOr(task, Waiter.PROBED);
+    }
+
+    /** From any thread: stops counting. */
+    void detach() {
+        Waiter.ATTENTION.getAndBitwiseAnd(task, ~Waiter.PROBED);
+    }
+
+    @Nullable
+    Spin spin() {
+        return spin;
+    }
+
+    /** In a probed task, at a checkpoint. */
+    static void note(CarrierTask task, Operation operation, @Nullable Guard guard) {
+        SpinProbe probe = task.extras().probe;
+        if (probe != null) probe.count(operation, guard);
+    }
+
+    private void count(Operation operation, @Nullable Guard guard) {
+        boolean isPoll = operation.kind() == Operation.Kind.IMMEDIATE
+                && operation.name().toLowerCase(Locale.ROOT).contains("try");
+        if (isPoll && ++polls == POLLS_IN_A_SPIN) {
+            spin = new Spin(Waiter.describe(operation, guard), new Throwable().getStackTrace());
+        }
+        if (spin != null || ++operations == MOST_OPERATIONS) detach();
+    }
+}

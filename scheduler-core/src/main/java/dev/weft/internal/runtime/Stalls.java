@@ -1,0 +1,95 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.internal.monitoring.FlightEvents;
+import dev.weft.internal.report.Phrases;
+import dev.weft.internal.report.Stall;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** Notices a task that keeps the carrier from others, and reports that turn once. Runs on the watchdog's thread. */
+final class Stalls {
+    // It reads the carrier's plain fields. They stand still during a stall, and a wrong reading does not last.
+    // Time counts only while someone is held up: a task that is alone may compute for as long as it likes.
+    private final RunLoop loop;
+    private final int threshold;
+    private long turn = -1;
+    private boolean holdingUp;
+    private int holdingUpSince;
+    private boolean reported;
+    private @Nullable SpinProbe probe;
+
+    Stalls(RunLoop loop, int threshold) {
+        this.loop = loop;
+        this.threshold = threshold;
+    }
+
+    void glance() {
+        long present = loop.switches;
+        if (!(loop.carrier.running instanceof CarrierTask task) || present != turn) {
+            turn = present;
+            holdingUp = false;
+            reported = false;
+            dropProbe();
+            return;
+        }
+        boolean pinned = task.suspended && task.thread != null;
+        try {
+            if (!reported) measure(task, pinned);
+        } finally {
+            // With the heap full a virtual thread's park keeps the carrier, also once there is room again.
+            if (pinned) LockSupport.unpark(task.thread);
+        }
+    }
+
+    private void measure(CarrierTask task, boolean pinned) {
+        // A wait without a limit may be for one of the parked tasks, which then never looks ready.
+        boolean stuck = pinned || (loop.live.size() > 1 && isUntimedWait(stateOf(task)));
+        if (!stuck && !loop.isAnyoneHeldUp()) {
+            holdingUp = false;
+            return;
+        }
+        if (!holdingUp) holdingUpSince = WatchClock.ticks;
+        holdingUp = true;
+        int ticks = WatchClock.ticksSince(holdingUpSince);
+        if (probe != null) {
+            if (ticks >= threshold - 1) report(task, pinned, probe.spin());
+        } else if (ticks >= (threshold - 1) / 2) {
+            probe = new SpinProbe(task);
+            probe.attach();
+        }
+    }
+
+    private Thread.State stateOf(CarrierTask task) {
+        Thread own = task.thread;
+        return (own != null ? own : loop.carrier).getState();
+    }
+
+    private static boolean isUntimedWait(Thread.State state) {
+        return state == Thread.State.BLOCKED || state == Thread.State.WAITING;
+    }
+
+    private void report(CarrierTask task, boolean pinned, SpinProbe.@Nullable Spin seen) {
+        List<StackTraceElement> stack = List.of(Snapshots.stackOfRunning(loop));
+        boolean waits = pinned || stateOf(task) != Thread.State.RUNNABLE || Capture.isInSocketCall(stack);
+        if (loop.switches != turn || loop.carrier.running != task) return;
+        SpinProbe.Spin spin = waits ? null : seen;
+        var stall = new Stall(
+                loop.scheduler.name(),
+                loop.scheduler.backend,
+                Phrases.label(task.id(), task.name()),
+                WatchClock.since(holdingUpSince),
+                spin != null ? List.of(spin.stack()) : stack,
+                waits,
+                spin != null ? spin.operation() : null);
+        Log.warn(stall.toText());
+        reported = true;
+        dropProbe();
+        FlightEvents.stall(stall, task.id(), task.name());
+    }
+
+    private void dropProbe() {
+        if (probe != null) probe.detach();
+        probe = null;
+    }
+}

@@ -1,0 +1,178 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.diagnostics.Snapshot;
+import dev.weft.diagnostics.TaskInfo;
+import dev.weft.internal.monitoring.FlightEvents;
+import dev.weft.internal.report.WaitGraph;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the deadlocks that cannot be proven: a cycle that lasts, and a sleep of all tasks that an outsider could end. */
+final class Suspicions {
+    // Runs on the inspector's thread while the tasks run on. It goes only by waits that are older than the threshold,
+    // which do not flicker, and it confirms what it found in the snapshot that it reports.
+    private static final int LONGEST_PAUSE_TICKS = 300;
+
+    private final SchedulerCore scheduler;
+    private final int threshold;
+
+    /** The tasks of the reported cycles that still stand, and when each parked. */
+    private final Map<TaskState, Integer> inReportedCycles = new HashMap<>();
+
+    /** Where the tasks slept when that was last reported. A run that serves an outsider comes back there often. */
+    private Set<Optional<StackTraceElement>> reportedSleep = Set.of();
+
+    private final int startedAt = WatchClock.ticks;
+    private int inspectedAt = startedAt;
+    private boolean unsettled;
+
+    Suspicions(SchedulerCore scheduler, int threshold) {
+        this.scheduler = scheduler;
+        this.threshold = threshold;
+    }
+
+    /** Returns whether a wait can have grown old since the last inspection, given the tasks' last sign of life. */
+    boolean mayHaveNews(int activeAt) {
+        if (WatchClock.ticksSince(startedAt) < threshold) return false;
+        if (inspectedAt - activeAt < threshold) return true;
+        // The longer a scheduler has been idle, the less often it is looked at.
+        int pause = Math.min(WatchClock.ticksSince(activeAt) / 4, LONGEST_PAUSE_TICKS);
+        return unsettled && WatchClock.ticksSince(inspectedAt) >= pause;
+    }
+
+    /** Looks at a scheduler whose pulse has stood for so many ticks. */
+    void inspect(long pulse, int quietTicks) {
+        int now = WatchClock.ticks;
+        unsettled = false;
+        if (!scheduler.shutdown.isStopping()) {
+            List<TaskState> tasks = scheduler.dispatcher.tasks();
+            inReportedCycles
+                    .entrySet()
+                    .removeIf(each -> !isStuck(each.getKey()) || each.getKey().parkedAt != each.getValue());
+            lookForCycles(tasks);
+            // A cycle explains why the rest fell asleep, and one report is enough.
+            if (inReportedCycles.isEmpty() && scheduler.liveness.isJudging()) {
+                if (quietTicks >= threshold) lookAtSleep(tasks, pulse);
+                else unsettled = true;
+            }
+        }
+        inspectedAt = now;
+    }
+
+    private static boolean isStuck(TaskState task) {
+        return task.observedState() == TaskInfo.State.PARKED && !task.timed;
+    }
+
+    private void lookForCycles(List<TaskState> tasks) {
+        List<TaskState> blocked = longBlocked(tasks);
+        if (blocked.isEmpty()) return;
+        Snapshot rough = Capture.withoutStacks(scheduler, blocked);
+        Set<Long> known = inReportedCycles.keySet().stream().map(TaskState::id).collect(Collectors.toSet());
+        Set<Long> fresh = new HashSet<>();
+        for (List<Snapshot.Step> cycle : rough.cycles()) {
+            List<Long> ids = cycle.stream().map(step -> step.task().id()).toList();
+            if (ids.stream().noneMatch(known::contains)) fresh.addAll(ids);
+        }
+        if (fresh.isEmpty()) return;
+        Set<Long> involved = new WaitGraph(rough.tasks())
+                .reaching(fresh::contains).stream().map(TaskInfo::id).collect(Collectors.toSet());
+        List<TaskState> stuck =
+                blocked.stream().filter(task -> involved.contains(task.id())).toList();
+        Snapshot snapshot = Snapshots.take(
+                scheduler, () -> stuck.stream().filter(this::isLongStuck).toList());
+        if (snapshot.cycles().isEmpty()) return;
+        report(snapshot, Reports.suspectedCycle(scheduler, snapshot));
+        for (TaskState task : stuck) {
+            if (fresh.contains(task.id())) inReportedCycles.put(task, task.parkedAt);
+        }
+    }
+
+    private boolean isLongStuck(TaskState task) {
+        return WatchClock.ticksSince(task.parkedAt) >= threshold && isStuck(task);
+    }
+
+    /** Returns the tasks that have long been waiting for someone in particular. Most idle tasks wait for anyone. */
+    private List<TaskState> longBlocked(List<TaskState> tasks) {
+        Set<Wait> namesSomeone = new HashSet<>();
+        List<TaskState> blocked = new ArrayList<>();
+        for (TaskState task : tasks) {
+            if (!isLongStuck(task)) continue;
+            List<Wait> waits = Wait.of(task);
+            if (waits.isEmpty()) continue;
+            // Only the first wait is asked here, and only a yes is remembered: a million noes would fill the set.
+            Wait first = waits.getFirst();
+            if (namesSomeone.contains(first) || hasBlockers(first)) {
+                namesSomeone.add(first);
+                blocked.add(task);
+            }
+        }
+        return blocked;
+    }
+
+    private static boolean hasBlockers(Wait wait) {
+        try {
+            return !wait.describe().blockers.isEmpty();
+        } catch (RuntimeException _) {
+            return false; // one broken describer must not hide every cycle, and a snapshot shows what it threw
+        }
+    }
+
+    private void lookAtSleep(List<TaskState> tasks, long pulse) {
+        if (scheduler.dispatcher.hasAlarms()) {
+            unsettled = !tasks.isEmpty() && tasks.stream().allMatch(Suspicions::isStuck);
+            return;
+        }
+        if (openWait(tasks) == null) return;
+        if (scheduler.outsiders.isAnyAlive(tasks)) {
+            unsettled = true; // it can end without waking anyone
+            return;
+        }
+        Snapshot snapshot = Snapshots.take(scheduler);
+        // Looked at again, since an outsider may have woken someone just before it ended.
+        String open = openWait(tasks);
+        if (open == null || scheduler.dispatcher.pulse() != pulse) return;
+        Set<Optional<StackTraceElement>> sites = snapshot.tasks().stream()
+                .map(task -> Optional.ofNullable(task.site()))
+                .collect(Collectors.toSet());
+        if (sites.equals(reportedSleep)) return;
+        report(snapshot, Reports.suspectedSleep(scheduler, snapshot, open));
+        reportedSleep = sites;
+    }
+
+    /** Returns what keeps a verdict from being given, if all tasks are asleep and none has declared an outsider. */
+    private @Nullable String openWait(List<TaskState> tasks) {
+        String open = null;
+        Set<Wait> examined = new HashSet<>();
+        for (TaskState task : tasks) {
+            if (!task.isParked() || task.timed) return null;
+            WaitFacts.Reach cancellers = Scope.reachOfCancellers(task);
+            if (cancellers == WaitFacts.Reach.SHARED) return null;
+            if (open == null && cancellers != WaitFacts.Reach.CLOSED) open = "the context of " + task;
+            for (Wait wait : Wait.of(task)) {
+                if (!examined.add(wait)) continue;
+                WaitFacts.Reach reach = wait.describe().reach(scheduler);
+                if (reach == WaitFacts.Reach.SHARED) return null;
+                if (open == null && reach != WaitFacts.Reach.CLOSED)
+                    open = wait.guard().toString();
+            }
+        }
+        return open;
+    }
+
+    private void report(Snapshot snapshot, String report) {
+        if (scheduler.shutdown.isStopping()) return;
+        FlightEvents.deadlock(snapshot, false, report);
+        if (scheduler.settings.failOnSuspicion) {
+            scheduler.failures.endRun(Handles.get().newDeadlock(report, Snapshots.take(scheduler)));
+        } else {
+            Log.warn(report);
+        }
+    }
+}

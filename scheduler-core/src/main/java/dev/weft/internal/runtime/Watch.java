@@ -1,0 +1,146 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.internal.monitoring.FlightEvents;
+import dev.weft.internal.monitoring.ManagedScheduler;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** The watchdog's hold on one scheduler: it decides when there is anything to look at. */
+final class Watch {
+    // The watchdog's thread glances, and the inspector's inspects. At most one inspection is under way, and setting and
+    // clearing inspecting hands its plain fields over.
+    private static final int INSPECT_EVERY_TICKS = 3;
+    private static final int LONG_LIVED_TICKS = 20;
+
+    /** An inspection is followed by a rest this many times as long, which bounds its share of a processor. */
+    private static final int REST_FACTOR = 50;
+
+    private static final int LONGEST_REST_TICKS = 300;
+
+    private final SchedulerCore scheduler;
+    private final @Nullable Stalls stalls;
+    private final Suspicions suspicions;
+    private final LongParks longParks;
+    private final ManagedScheduler bean;
+    private final int startedAt = WatchClock.ticks;
+    private final AtomicBoolean failed = new AtomicBoolean();
+    private volatile boolean inspecting;
+    private volatile boolean ended;
+
+    private long pulse = -1;
+    private int activeAt;
+    private int inspectedAt = WatchClock.ticks;
+    private int rest = INSPECT_EVERY_TICKS;
+
+    /** Checks the thresholds. */
+    Watch(SchedulerCore scheduler) {
+        this.scheduler = scheduler;
+        Settings settings = scheduler.settings;
+        int stallTicks = ticks(settings.stallThreshold, "weft.stall.millis");
+        this.stalls = scheduler.dispatcher instanceof RunLoop loop ? new Stalls(loop, stallTicks) : null;
+        this.suspicions = new Suspicions(scheduler, ticks(settings.suspicionThreshold, "weft.suspicion.millis"));
+        this.longParks = new LongParks(scheduler, ticks(settings.longParkThreshold, "weft.longpark.millis"));
+        this.bean = new ManagedScheduler(new SchedulerView(scheduler), scheduler.id);
+    }
+
+    private static int ticks(@Nullable Duration given, String property) {
+        if (given != null) return WatchClock.ticksFor(given);
+        String wanted = System.getProperty(property);
+        if (wanted == null) return WatchClock.ticksFor(Duration.ofSeconds(1));
+        if (wanted.matches("0*[1-9][0-9]{0,17}")) return WatchClock.ticksFor(Duration.ofMillis(Long.parseLong(wanted)));
+        throw new IllegalArgumentException("-D" + property + " must be a number of milliseconds above zero, not "
+                + Text.quote(wanted) + ". Leave it out for 1000.");
+    }
+
+    /** Before any task runs. A run gets its bean only if it lasts, since starting JMX takes longer than many runs. */
+    void begin() {
+        Watchdog.add(this);
+        if (!scheduler.hasMain()) guarded(bean::register);
+    }
+
+    /** From any thread, and more than once. Throws nothing. */
+    void end() {
+        ended = true;
+        try {
+            Watchdog.remove(this);
+            bean.unregister();
+        } catch (Throwable e) {
+            complain(e);
+        }
+    }
+
+    /** On the watchdog's thread, at every tick. Throws nothing. */
+    void glance() {
+        try {
+            if (ended) {
+                end(); // a full heap can have kept it from leaving
+                return;
+            }
+            if (stalls != null) stalls.glance();
+            long present = scheduler.dispatcher.pulse();
+            if (present != pulse) activeAt = WatchClock.ticks;
+            pulse = present;
+            if (!inspecting && WatchClock.ticksSince(inspectedAt) >= rest && isWorthInspecting()) startInspection();
+        } catch (Throwable e) {
+            complain(e);
+        }
+    }
+
+    private boolean isWorthInspecting() {
+        return suspicions.mayHaveNews(activeAt) || longParks.mayHaveNews(activeAt) || isDueForBean();
+    }
+
+    private boolean isDueForBean() {
+        return bean.isPending() && WatchClock.ticksSince(startedAt) >= LONG_LIVED_TICKS;
+    }
+
+    private void startInspection() {
+        long seenPulse = pulse;
+        int quietTicks = WatchClock.ticksSince(activeAt);
+        Runnable inspection = () -> inspect(seenPulse, quietTicks);
+        inspecting = true;
+        try {
+            Watchdog.inspect(inspection);
+        } catch (RuntimeException | Error e) {
+            inspecting = false;
+            throw e;
+        }
+    }
+
+    private void inspect(long seenPulse, int quietTicks) {
+        try {
+            if (ended) return;
+            long started = System.nanoTime();
+            suspicions.inspect(seenPulse, quietTicks);
+            if (FlightEvents.wantsLongParks()) longParks.inspect();
+            long owed = (System.nanoTime() - started) * REST_FACTOR / WatchClock.TICK_NANOS;
+            rest = Math.clamp(owed, INSPECT_EVERY_TICKS, LONGEST_REST_TICKS);
+            if (isDueForBean()) bean.register();
+        } catch (Throwable e) {
+            complain(e);
+        } finally {
+            inspectedAt = WatchClock.ticks;
+            inspecting = false;
+        }
+    }
+
+    private void guarded(Runnable step) {
+        try {
+            step.run();
+        } catch (RuntimeException | LinkageError e) {
+            complain(e);
+        }
+    }
+
+    /** A fault in watching must neither end the run nor fill the log. A full heap is the program's own news. */
+    private void complain(Throwable fault) {
+        try {
+            if (!(fault instanceof OutOfMemoryError) && !failed.getAndSet(true)) {
+                Log.error("The watchdog failed on " + scheduler + ", which runs on", fault);
+            }
+        } catch (OutOfMemoryError _) {
+            // There is no room to say it.
+        }
+    }
+}

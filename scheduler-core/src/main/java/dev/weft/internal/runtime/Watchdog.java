@@ -1,0 +1,90 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.internal.engine.OwnThread;
+import java.util.Arrays;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** The JVM's one watchdog thread. It moves the {@link WatchClock}, and glances at each scheduler on every tick. */
+final class Watchdog {
+    // Invariant: WATCHED is null exactly while there is no thread. Whoever replaces the null starts one, and the thread
+    // ends by putting it back in place of an empty array.
+    // A glance takes no lock, and allocates nothing unless it has something to report, so it works with the heap full.
+    // Whatever takes a guard or grows with the number of tasks is left to the inspector's thread.
+    private static final int LINGER_TICKS = 50;
+    private static final AtomicReference<Watch @Nullable []> WATCHED = new AtomicReference<>();
+
+    private Watchdog() {}
+
+    /** Holds the inspector, which a short program never needs. */
+    private static final class Inspector {
+        static final Executor THREAD = create();
+
+        private static Executor create() {
+            var pool = new ThreadPoolExecutor(
+                    1,
+                    1,
+                    5,
+                    TimeUnit.SECONDS,
+                    new LinkedBlockingQueue<>(),
+                    job -> OwnThread.service("weft-inspector", job));
+            pool.allowCoreThreadTimeOut(true);
+            return pool;
+        }
+    }
+
+    static void add(Watch watch) {
+        Watch[] before;
+        Watch[] after;
+        do {
+            before = WATCHED.get();
+            after = before == null ? new Watch[1] : Arrays.copyOf(before, before.length + 1);
+            after[after.length - 1] = watch;
+        } while (!WATCHED.compareAndSet(before, after));
+        if (before != null) return;
+        try {
+            OwnThread.service("weft-watchdog", Watchdog::run).start();
+        } catch (OutOfMemoryError e) {
+            WATCHED.set(null);
+            throw e;
+        }
+    }
+
+    static void remove(Watch watch) {
+        Watch[] before;
+        Watch[] after;
+        do {
+            before = WATCHED.get();
+            int index = before == null ? -1 : Arrays.asList(before).indexOf(watch);
+            if (before == null || index < 0) return;
+            after = Arrays.copyOf(before, before.length - 1);
+            if (index < after.length) after[index] = before[after.length];
+        } while (!WATCHED.compareAndSet(before, after));
+    }
+
+    static void inspect(Runnable inspection) {
+        Inspector.THREAD.execute(inspection);
+    }
+
+    private static void run() {
+        long lastTick = System.nanoTime();
+        for (int unneeded = 0; ; ) {
+            Thread.interrupted();
+            LockSupport.parkNanos(lastTick + WatchClock.TICK_NANOS - System.nanoTime());
+            long passed = (System.nanoTime() - lastTick) / WatchClock.TICK_NANOS;
+            if (passed == 0) continue;
+            lastTick += passed * WatchClock.TICK_NANOS;
+            WatchClock.ticks += (int) Math.min(passed, WatchClock.LONGEST_STEP);
+            Watch[] watched = WATCHED.get();
+            if (watched == null) return;
+            for (Watch watch : watched) watch.glance();
+            unneeded = watched.length == 0 ? unneeded + 1 : 0;
+            if (unneeded >= LINGER_TICKS && WATCHED.compareAndSet(watched, null)) return;
+        }
+    }
+}
