@@ -4,6 +4,7 @@ import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
 import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.WaitNode;
+import dev.weft.support.Failures;
 import java.util.AbstractQueue;
 import java.util.Collection;
 import java.util.Iterator;
@@ -44,7 +45,7 @@ final class ChanQueue<T> extends AbstractQueue<T> implements BlockingQueue<T> {
         try {
             return channel.put(value, Chan.SEND, patience(timeout, unit));
         } catch (CancellationException e) {
-            throw interrupted(e);
+            throw Failures.interruption(e);
         }
     }
 
@@ -58,7 +59,7 @@ final class ChanQueue<T> extends AbstractQueue<T> implements BlockingQueue<T> {
         try {
             return channel.receive();
         } catch (CancellationException e) {
-            throw interrupted(e);
+            throw Failures.interruption(e);
         }
     }
 
@@ -67,7 +68,7 @@ final class ChanQueue<T> extends AbstractQueue<T> implements BlockingQueue<T> {
         try {
             return channel.poll(Chan.RECEIVE, patience(timeout, unit));
         } catch (CancellationException e) {
-            throw interrupted(e);
+            throw Failures.interruption(e);
         }
     }
 
@@ -201,13 +202,6 @@ final class ChanQueue<T> extends AbstractQueue<T> implements BlockingQueue<T> {
 
     private static long patience(long timeout, TimeUnit unit) {
         return Math.max(unit.toNanos(timeout), Patience.NONE);
-    }
-
-    private static InterruptedException interrupted(CancellationException cause) {
-        Thread.interrupted();
-        var interrupted = new InterruptedException(cause.getMessage());
-        interrupted.initCause(cause);
-        return interrupted;
     }
 
     private final class Snapshot implements Iterator<T> {

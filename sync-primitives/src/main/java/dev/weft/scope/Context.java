@@ -7,6 +7,7 @@ import dev.weft.spi.CancelScope;
 import dev.weft.spi.Operation;
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.SchedulerWaiter;
+import dev.weft.support.Failures;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
@@ -162,19 +163,25 @@ public sealed class Context {
         if (lifetime == null) return body.call();
         try (CancelScope region = CancelScope.open(lifetime.deadline(caller.clock()), lifetime.guard())) {
             if (!lifetime.enter(region)) {
-                if (!region.isCancelledFromOutside()) throw errorOfRegion();
+                if (!mustUnwindFurther(lifetime, region)) throw errorOfRegion();
                 throw new CancellationException(caller + " was cancelled in run on " + lifetime.guard());
             }
             try {
                 return body.call();
             } catch (Throwable thrown) {
-                if (!region.isCancelled() || region.isCancelledFromOutside()) throw thrown;
+                if (!region.isCancelled() || mustUnwindFurther(lifetime, region)) throw thrown;
                 Throwable failure = CancelScope.failureIn(thrown);
                 throw Failures.<X>rethrow(failure == null ? errorOfRegion() : failure);
             } finally {
                 lifetime.leave(region);
             }
         }
+    }
+
+    private static boolean mustUnwindFurther(Lifetime lifetime, CancelScope region) {
+        // An enclosing region may have ended along with this one, and not have been told yet.
+        lifetime.end(null);
+        return region.isCancelledFromOutside();
     }
 
     private ContextException errorOfRegion() {

@@ -12,6 +12,7 @@ import dev.weft.spi.TaskOwner;
 import dev.weft.spi.WaitDescription;
 import dev.weft.spi.WaitNode;
 import dev.weft.spi.WaitQueue;
+import dev.weft.support.Failures;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;

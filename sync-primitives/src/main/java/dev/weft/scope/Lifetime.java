@@ -9,9 +9,7 @@ import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.Selectable;
 import dev.weft.spi.WaitNode;
 import dev.weft.spi.WaitQueue;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +44,7 @@ final class Lifetime implements Selectable {
     private final Guard guard;
     private final @Nullable Deadline deadline;
     private volatile @Nullable Ending ending;
+    private @Nullable WakeUps endedWith;
     private @Nullable WaitQueue waiters;
     private @Nullable Set<CancelScope> regions;
 
@@ -60,7 +59,7 @@ final class Lifetime implements Selectable {
     private Lifetime(Guard guard, @Nullable Deadline inherited, SchedulerClock clock, long reading) {
         this.guard = guard;
         if (reading == SchedulerClock.NEVER) deadline = inherited;
-        else if (inherited == null || inherited.clock != clock)
+        else if (inherited == null || !inherited.clock.equals(clock))
             deadline = new Deadline(this, clock, reading, inherited);
         else if (reading < inherited.reading) deadline = new Deadline(this, clock, reading, inherited.next);
         else deadline = inherited;
@@ -92,10 +91,10 @@ final class Lifetime implements Selectable {
         guard.lock();
         try {
             // An ancestor's timeout must be recorded first, or a child with an even earlier deadline would hide it.
-            if (child.deadline != deadline) expireIfDue(wakeUps);
+            if (child.ownsItsDeadline()) expireIfDue(wakeUps);
             if (children >= sweepAt) sweep(wakeUps);
             if (ending == null) adopt(child);
-            else child.ending = ending;
+            else child.finish(ending, Objects.requireNonNull(endedWith));
         } finally {
             guard.unlock();
         }
@@ -110,16 +109,22 @@ final class Lifetime implements Selectable {
         return ending;
     }
 
-    /** Ends this and its descendants, by a deadline that has passed or else by the cancellation, if one is given. */
+    /**
+     * Ends this and its descendants, by a deadline that has passed or else by the cancellation, if one is given. If this
+     * has ended, the regions that ended with it are cancelled on return, even when another thread got there first.
+     */
     void end(@Nullable Ending cancellation) {
         var wakeUps = new WakeUps();
+        WakeUps earlier;
         guard.lock();
         try {
+            earlier = endedWith;
             expireIfDue(wakeUps);
             if (ending == null && cancellation != null) endSubtree(cancellation, wakeUps);
         } finally {
             guard.unlock();
         }
+        if (earlier != null) earlier.cancelRegions();
         wakeUps.deliver();
     }
 
@@ -208,6 +213,10 @@ final class Lifetime implements Selectable {
         return waiters;
     }
 
+    private boolean ownsItsDeadline() {
+        return deadline != null && deadline.owner == this;
+    }
+
     private @Nullable Deadline passedDeadline() {
         Deadline each = deadline;
         while (each != null && !each.hasPassed()) each = each.next;
@@ -226,8 +235,8 @@ final class Lifetime implements Selectable {
         while (true) {
             Lifetime child = node.oldestChild;
             if (child != null) {
-                Deadline own = child.deadline;
-                boolean endedFirst = own != null && own.owner == child && own.hasPassed();
+                boolean endedFirst = child.ownsItsDeadline()
+                        && Objects.requireNonNull(child.deadline).hasPassed();
                 child.finish(endedFirst ? Ending.timeout() : Objects.requireNonNull(node.ending), wakeUps);
                 node = child;
             } else {
@@ -241,8 +250,9 @@ final class Lifetime implements Selectable {
 
     private void finish(Ending why, WakeUps wakeUps) {
         ending = why;
+        endedWith = wakeUps;
         if (waiters != null) wakeUps.claimAll(waiters);
-        if (regions != null) wakeUps.cancelAll(regions);
+        if (regions != null) wakeUps.addRegions(regions);
         regions = null;
     }
 
@@ -273,29 +283,5 @@ final class Lifetime implements Selectable {
         child.older = null;
         child.younger = null;
         children--;
-    }
-
-    /** Those to be told of an ending once the guard is free. */
-    private static final class WakeUps {
-        private @Nullable WaitNode claimed;
-        private @Nullable List<CancelScope> regions;
-
-        void claimAll(WaitQueue queue) {
-            while (!queue.isEmpty()) {
-                WaitNode node = queue.claimFirst(Outcome.WOKEN);
-                if (node != null) claimed = node.addTo(claimed);
-            }
-        }
-
-        void cancelAll(Set<CancelScope> ended) {
-            if (regions == null) regions = new ArrayList<>();
-            regions.addAll(ended);
-        }
-
-        void deliver() {
-            // Regions go outermost first, so that an inner one knows how far to unwind.
-            if (regions != null) regions.forEach(CancelScope::cancel);
-            if (claimed != null) claimed.ready();
-        }
     }
 }

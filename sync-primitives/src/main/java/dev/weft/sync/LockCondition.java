@@ -2,6 +2,7 @@ package dev.weft.sync;
 
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.SchedulerWaiter;
+import dev.weft.support.Failures;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Date;

@@ -3,6 +3,7 @@ package dev.weft.sync;
 import dev.weft.Body;
 import dev.weft.spi.Operation;
 import dev.weft.spi.SchedulerWaiter;
+import dev.weft.support.Failures;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;

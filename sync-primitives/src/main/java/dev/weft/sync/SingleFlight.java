@@ -4,6 +4,7 @@ import dev.weft.ValueBody;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.SchedulerWaiter;
+import dev.weft.support.Failures;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;

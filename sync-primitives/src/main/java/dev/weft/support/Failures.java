@@ -1,14 +1,18 @@
-package dev.weft.sync;
+package dev.weft.support;
 
 import dev.weft.spi.CancelScope;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 
 /** Tells cancellation from failure, and passes exceptions on. */
-final class Failures {
+public final class Failures {
     private Failures() {}
 
     /** Returns whether the caller is cancelled and {@code thrown} is the result of that. */
-    static boolean isCancellation(Throwable thrown) {
+    public static boolean isCancellation(Throwable thrown) {
         if (CancelScope.failureIn(thrown) == thrown) return false;
         // Shutdown's abort, which also reaches code that is shielded from cancellation.
         if (thrown instanceof Error && thrown.getCause() == null) return true;
@@ -24,14 +28,28 @@ final class Failures {
     }
 
     /** Turns a cancellation into what the JDK's interfaces throw, and clears the interrupt flag as they do. */
-    static InterruptedException interruption(CancellationException cancellation) {
+    public static InterruptedException interruption(CancellationException cancellation) {
         Thread.interrupted();
-        return new InterruptedException(cancellation.getMessage());
+        var interruption = new InterruptedException(cancellation.getMessage());
+        interruption.initCause(cancellation);
+        return interruption;
     }
 
     /** Throws another caller's exception unchanged, checked or not. */
     @SuppressWarnings("unchecked") // The cast is erased, which is the purpose.
-    static <X extends Throwable> RuntimeException rethrow(Throwable failure) throws X {
+    public static <X extends Throwable> RuntimeException rethrow(Throwable failure) throws X {
         throw (X) failure;
+    }
+
+    /** Returns the first failure with the others suppressed on it, each once: many tasks may throw one exception. */
+    public static Throwable combine(List<Throwable> failures) {
+        Throwable first = failures.getFirst();
+        Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        seen.add(first);
+        Collections.addAll(seen, first.getSuppressed());
+        for (Throwable failure : failures) {
+            if (seen.add(failure)) first.addSuppressed(failure);
+        }
+        return first;
     }
 }
