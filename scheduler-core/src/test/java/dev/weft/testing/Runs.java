@@ -1,7 +1,11 @@
 package dev.weft.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
 import dev.weft.Backend;
 import dev.weft.Body;
+import dev.weft.DeadlockException;
 import dev.weft.Scheduler;
 import dev.weft.Task;
 import dev.weft.ValueBody;
@@ -22,6 +26,13 @@ public final class Runs {
 
     public static <T, X extends Exception> T call(Backend backend, ValueBody<T, X> body) throws X {
         return Scheduler.builder().backend(backend).call(body);
+    }
+
+    /** Runs a program that must deadlock, and returns the report. */
+    public static String deadlockReport(Backend backend, Body<?> main) {
+        Throwable thrown = catchThrowable(() -> run(backend, main));
+        assertThat(thrown).isInstanceOf(DeadlockException.class);
+        return thrown.getMessage();
     }
 
     /** Returns once each task has been seen parked in a Weft wait. Fails if one ends instead. */

@@ -14,24 +14,23 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** A task when started by a task, and otherwise an ordinary thread, so that one test covers both. */
-public final class Actor {
+public sealed class Actor permits Answer {
     private Task task;
     private Thread thread;
     private volatile Throwable thrown;
 
-    private Actor() {}
+    Actor() {}
 
     public static Actor start(Body<?> body) {
-        if (SchedulerWaiter.current().toString().startsWith("thread ")) return outsider(body);
         Actor actor = new Actor();
-        actor.task = Weft.go(() -> actor.play(body));
+        actor.launch(body);
         return actor;
     }
 
     /** Starts an ordinary thread, whoever asks. */
     public static Actor outsider(Body<?> body) {
         Actor actor = new Actor();
-        actor.thread = Thread.ofPlatform().daemon().start(() -> actor.play(body));
+        actor.launchThread(body);
         return actor;
     }
 
@@ -89,6 +88,15 @@ public final class Actor {
         if (task != null) task.join();
         else yieldUntil(() -> !thread.isAlive());
         return thrown;
+    }
+
+    final void launch(Body<?> body) {
+        if (SchedulerWaiter.current().toString().startsWith("thread ")) launchThread(body);
+        else task = Weft.go(() -> play(body));
+    }
+
+    private void launchThread(Body<?> body) {
+        thread = Thread.ofPlatform().daemon().start(() -> play(body));
     }
 
     private void play(Body<?> body) {
