@@ -1,4 +1,5 @@
 /** Weft's scheduler: tasks on one carrier thread or on OS threads, and the seam that primitives are built on. */
+@SuppressWarnings("module") // the test kit is built after this module
 module dev.weft {
     requires static java.management;
     requires static jdk.jfr;
@@ -8,4 +9,6 @@ module dev.weft {
     exports dev.weft;
     exports dev.weft.diagnostics;
     exports dev.weft.spi;
+    exports dev.weft.internal.hooks to
+            dev.weft.test;
 }

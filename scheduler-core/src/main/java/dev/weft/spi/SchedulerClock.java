@@ -23,6 +23,14 @@ public abstract sealed class SchedulerClock permits TimeSource {
     /** Returns the reading in nanoseconds, which never goes back. */
     public abstract long nanoTime();
 
+    /**
+     * Returns whether a deadline has come. A primitive that polls its deadline asks here instead of comparing readings,
+     * so that a simulation knows of the deadline and can try letting it pass.
+     */
+    public boolean hasReached(long deadline) {
+        return nanoTime() >= deadline;
+    }
+
     /** Returns the time of day. */
     public abstract Instant now();
 

@@ -76,7 +76,7 @@ abstract sealed class Alarm permits Timer, Ticker {
         return new Case.Receive<>(new QueuedSelectable(guard, receivers, Chan.RECEIVE) {
             @Override
             public boolean mayBeReady() {
-                return due != SchedulerClock.NEVER && clock.nanoTime() >= due;
+                return due != SchedulerClock.NEVER && clock.hasReached(due);
             }
 
             @Override
@@ -161,14 +161,13 @@ abstract sealed class Alarm permits Timer, Ticker {
     }
 
     private @Nullable Instant takeIfDue() {
-        if (due == SchedulerClock.NEVER) return null;
-        long now = clock.nanoTime();
-        if (now < due) return null;
+        if (due == SchedulerClock.NEVER || !clock.hasReached(due)) return null;
         Instant value = Instant.ofEpochSecond(setAtEpochSecond, setAtNano).plusNanos(due - setAt);
         if (period == ONCE) {
             state = State.RECEIVED;
             due = SchedulerClock.NEVER;
         } else {
+            long now = clock.nanoTime();
             due = saturatedSum(now - (now - due) % period, period);
         }
         return value;

@@ -37,7 +37,7 @@ final class Lifetime implements Selectable {
             long reading,
             @Nullable Deadline next) {
         boolean hasPassed() {
-            return clock.nanoTime() >= reading;
+            return clock.hasReached(reading);
         }
     }
 

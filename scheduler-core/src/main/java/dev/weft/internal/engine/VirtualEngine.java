@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs each task as a JDK virtual thread on the carrier, so that JDK waits park only the task. */
 public final class VirtualEngine implements Engine<CarrierFiber> {
+    private boolean prepared; // a simulation uses one engine for all of its runs
+
     /** Fails if the JVM lacks the flag or the expected internals. */
     public VirtualEngine() {
         VirtualThreads.require();
@@ -15,7 +17,8 @@ public final class VirtualEngine implements Engine<CarrierFiber> {
 
     @Override
     public void prepare() {
-        VirtualThreads.startPollers();
+        if (!prepared) VirtualThreads.startPollers();
+        prepared = true;
     }
 
     @Override

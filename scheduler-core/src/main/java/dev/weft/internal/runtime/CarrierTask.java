@@ -134,6 +134,7 @@ final class CarrierTask extends TaskState {
     }
 
     private void readyFromOutside() {
+        loop.reachedFromOutside(this);
         CarrierFiber waiting = fiber;
         signal = READY;
         if (waiting == null || !waiting.wakeFromOutside()) loop.inbox.push(this);

@@ -282,10 +282,16 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
         boolean onCarrier = isCallerOnCarrier();
         var task = new CarrierTask(this, onCarrier ? nextId() : reservedIds.incrementAndGet(), name, body, owner);
         if (observer != null) observer.spawned(task.handle, spawner);
-        if (!onCarrier) return inbox.push(task) ? task : null;
+        if (!onCarrier) {
+            reachedFromOutside(task);
+            return inbox.push(task) ? task : null;
+        }
         admit(task);
         return task;
     }
+
+    /** Hears, on another thread, that it is about to spawn or wake a task. */
+    void reachedFromOutside(CarrierTask task) {}
 
     private long nextId() {
         if (lastId == lastReservedId) {

@@ -50,6 +50,14 @@ final class RunQueue {
         ring[head] = chosen;
     }
 
+    /** Like {@link #promote} in constant time: the task that was in front takes the position. */
+    void swapWithFront(int position) {
+        if (position == 0) return;
+        CarrierTask chosen = get(position);
+        ring[slot(position)] = ring[head];
+        ring[head] = chosen;
+    }
+
     /** Returns a task's position, or -1. It searches from the back, where a task that was just woken stands. */
     int positionOf(CarrierTask task) {
         int position = size - 1;

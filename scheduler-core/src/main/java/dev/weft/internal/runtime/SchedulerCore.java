@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** One scheduler: its parts, and the ways in. */
 public final class SchedulerCore {
     /** A switch copies frames through the carrier's stack, and overflows long before a recursion would fill it. */
-    private static final long CARRIER_STACK_SIZE = 16L << 20;
+    static final long CARRIER_STACK_SIZE = 16L << 20;
 
     private static final Operation GO = Operation.immediate("go");
     private static final AtomicLong IDS = new AtomicLong();
@@ -37,7 +37,9 @@ public final class SchedulerCore {
         /** It works until it is closed. */
         STARTED,
         /** It works while it is pumped, until it is closed. */
-        HOSTED
+        HOSTED,
+        /** It is one run of a simulation, on a carrier that is there before and after it. */
+        SIMULATED
     }
 
     final long id = IDS.incrementAndGet();
@@ -81,6 +83,18 @@ public final class SchedulerCore {
         }
         this.handle = Handles.get().newScheduler(this);
         this.watch = settings.simulated ? null : new Watch(this);
+    }
+
+    /** Makes the scheduler of a simulated run, which is never started: the run calls its loop. */
+    SchedulerCore(Settings settings, SimulatedRun run) {
+        this.settings = settings;
+        this.mode = Mode.SIMULATED;
+        this.backend = run.simulator.backend;
+        this.clock = run.clock;
+        this.observer = settings.observer;
+        this.outsiders = run.simulator.outsiders;
+        this.dispatcher = new SimulatedLoop(this, run);
+        this.handle = Handles.get().newScheduler(this);
     }
 
     private void refuseContradictions() {
@@ -143,7 +157,7 @@ public final class SchedulerCore {
     }
 
     boolean hasMain() {
-        return mode == Mode.RUN;
+        return mode == Mode.RUN || mode == Mode.SIMULATED;
     }
 
     /** Spawns for any caller. Its own tasks may spawn until the end; others only while it is open. */

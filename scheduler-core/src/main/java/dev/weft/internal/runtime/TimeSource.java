@@ -24,7 +24,7 @@ public abstract non-sealed class TimeSource extends SchedulerClock {
     }
 
     /** A clock that stands still until its one owner moves it. */
-    static final class Manual extends TimeSource {
+    static class Manual extends TimeSource {
         private final Instant start;
         private volatile long elapsed;
 
@@ -49,6 +49,27 @@ public abstract non-sealed class TimeSource extends SchedulerClock {
         @Override
         public Instant now() {
             return start.plusNanos(elapsed);
+        }
+    }
+
+    /** A simulation's clock, which remembers the deadlines that were polled but not waited on. */
+    static final class Simulated extends Manual {
+        private long polled = NEVER;
+
+        Simulated(Instant start) {
+            super(start);
+        }
+
+        @Override
+        public boolean hasReached(long deadline) {
+            if (nanoTime() >= deadline) return true;
+            polled = Math.min(earliestPolled(), deadline);
+            return false;
+        }
+
+        /** Returns the earliest polled deadline that is still ahead, or NEVER. */
+        long earliestPolled() {
+            return polled > nanoTime() ? polled : NEVER;
         }
     }
 }

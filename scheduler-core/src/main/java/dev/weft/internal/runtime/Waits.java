@@ -14,8 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The scheduler's own operations on the caller. {@link dev.weft.Weft} has their contracts. */
 public final class Waits {
-    private static final Operation SLEEP = Operation.cancellable("sleep");
-    private static final Operation AWAIT = Operation.cancellable("await");
+    static final Operation SLEEP = Operation.cancellable("sleep");
+    private static final Operation SLEEP_NO_TIME = Operation.cancellable("sleep"); // a simulation tells them apart
+    static final Operation AWAIT = Operation.cancellable("await");
     static final Operation YIELD = Operation.cancellable("yield");
 
     private Waits() {}
@@ -24,7 +25,7 @@ public final class Waits {
     public static void sleep(Duration duration) {
         Objects.requireNonNull(duration, "the duration is null: pass Duration.ZERO to not wait");
         Waiter caller = Waiter.ofCaller();
-        caller.pass(SLEEP, null);
+        caller.pass(duration.isPositive() ? SLEEP : SLEEP_NO_TIME, null);
         if (!duration.isPositive()) return;
         long deadline = caller.clock().deadlineAfter(duration);
         caller.arm(SLEEP);

@@ -1,0 +1,122 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.Body;
+import dev.weft.Task;
+import dev.weft.internal.hooks.Chooser;
+import dev.weft.internal.hooks.Simulator.Detail;
+import dev.weft.internal.hooks.Simulator.Ending;
+import dev.weft.internal.hooks.Simulator.Rules;
+import dev.weft.internal.hooks.Simulator.Trouble;
+import dev.weft.spi.SchedulerClock;
+import dev.weft.spi.TaskOwner;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One simulated run: a scheduler that outlives its main task, and the ways in which it can fail. */
+final class SimulatedRun implements TaskOwner {
+    // The plain fields belong to the carrier. fail and abandon come from any thread.
+    private static final Instant START = Instant.parse("2000-01-01T00:00:00Z");
+
+    /** A thread of the program's gets this long to show itself, which explains more than a deadlock would. */
+    private static final long OUTSIDER_PATIENCE_NANOS = 1_000_000_000;
+
+    private static final long OUTSIDER_LOOK_NANOS = 5_000_000;
+
+    final SimulationCarrier simulator;
+    final Rules rules;
+    final Chooser chooser;
+    final TimeSource.Simulated clock = new TimeSource.Simulated(START);
+    final SimulatedLoop loop;
+    private final SchedulerCore scheduler;
+    private final Detail detail;
+    private volatile @Nullable Trouble trouble;
+    private @Nullable Throwable thrown;
+    private boolean bodyEnded;
+    private boolean bodyEndedInTime;
+    private long patienceEnd = SchedulerClock.NEVER;
+
+    SimulatedRun(SimulationCarrier simulator, Settings settings, Rules rules, Chooser chooser, Detail detail) {
+        this.simulator = simulator;
+        this.rules = rules;
+        this.chooser = chooser;
+        this.detail = detail;
+        this.scheduler = new SchedulerCore(settings, this);
+        this.loop = (SimulatedLoop) scheduler.dispatcher;
+    }
+
+    Ending run(Body<?> body) {
+        loop.spawn(Waiter.ofCaller(), "main", () -> runMain(body), this);
+        loop.run();
+        scheduler.shutdown.finish();
+        return new Ending(scheduler.failures.take(), trouble, bodyEndedInTime, loop.steps());
+    }
+
+    private void runMain(Body<?> body) throws Exception {
+        try {
+            body.run();
+        } catch (Exception | Error e) {
+            thrown = e;
+            throw e;
+        }
+    }
+
+    @Override
+    public boolean takeFailure(Task task, Throwable failure) {
+        scheduler.failures.endRun(failure);
+        return true;
+    }
+
+    @Override
+    public void ended(Task task) {
+        bodyEnded = true;
+        if (hasFailed()) return;
+        bodyEndedInTime = true;
+        // A body that was cut short by a cancellation has not checked what it was written to check.
+        if (thrown != null) scheduler.failures.endRun(thrown);
+        else if (rules.allowLeftovers()) scheduler.shutdown.stop();
+    }
+
+    boolean hasFailed() {
+        return scheduler.shutdown.isStopping() && scheduler.failures.first() != null;
+    }
+
+    /** With every task parked for good: fails the run, or returns how long to wait before asking again. */
+    long judgeStuck() {
+        if (detail == Detail.REPORT && scheduler.outsiders.isAnyAlive(loop.tasks())) {
+            patienceEnd = Math.min(patienceEnd, TimeSource.REAL.deadlineAfter(OUTSIDER_PATIENCE_NANOS));
+            simulator.progress++;
+            if (TimeSource.REAL.nanoTime() < patienceEnd) return OUTSIDER_LOOK_NANOS;
+        }
+        if (scheduler.shutdown.isStopping() || !loop.isStillIdle()) return 0;
+        if (bodyEnded || detail == Detail.KIND) fail(Trouble.STUCK);
+        else fail(Trouble.STUCK, Reports.deadlock(scheduler, loop.tasks()));
+        return 0;
+    }
+
+    /** On the carrier, with no task running. */
+    void fail(Trouble why) {
+        fail(why, chooser.failureFor(why, bodyEnded, () -> detail == Detail.KIND ? "" : Reports.list(loop.tasks())));
+    }
+
+    void fail(Trouble why, Throwable failure) {
+        if (!hasFailed()) trouble = why;
+        scheduler.failures.endRun(failure);
+    }
+
+    /** In an outsider, whose stack is therefore the failure's. */
+    void intrudedBy(Waiter stranger, String deed) {
+        if (!loop.isLive() || hasFailed()) return;
+        fail(
+                Trouble.INTERFERENCE,
+                new IllegalStateException(stranger + " " + deed + " from outside the simulation, which cannot schedule"
+                        + " or replay that. Do its work in a task, or have it complete a future that a task awaits."));
+    }
+
+    /** Gives up on the remaining tasks, which park for good at their next Weft call. */
+    void abandon() {
+        List<TaskState> rest = loop.tasks();
+        for (TaskState task : rest) Waiter.ATTENTION.getAndBitwiseOr(task, Waiter.ABANDONED);
+        loop.abandon();
+    }
+}
