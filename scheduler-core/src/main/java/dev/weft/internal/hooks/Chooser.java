@@ -19,10 +19,10 @@ public interface Chooser extends Observer {
     RandomGenerator random();
 
     /** In a task that was passed over: it is about to leave the carrier, ahead of this operation. */
-    void leaving(Task task, Operation operation, @Nullable Guard guard);
+    default void leaving(Task task, Operation operation, @Nullable Guard guard) {}
 
     /** The clock has moved to this reading. */
-    void advanced(long nanoTime);
+    default void advanced(long nanoTime) {}
 
     /** The run has failed. Whatever the tasks do from now on is their unwinding. */
     void failed();
@@ -32,5 +32,5 @@ public interface Chooser extends Observer {
      *
      * @param tasks describes the live tasks, which is costly
      */
-    Throwable failureFor(Simulator.Trouble trouble, boolean bodyEnded, Supplier<String> tasks);
+    Throwable failureFor(Simulator.Trouble trouble, Simulator.Rules rules, boolean bodyEnded, Supplier<String> tasks);
 }

@@ -3,6 +3,7 @@ package dev.weft.internal.hooks;
 import dev.weft.Backend;
 import dev.weft.Body;
 import dev.weft.Task;
+import dev.weft.internal.report.UserFrames;
 import dev.weft.internal.runtime.SimulationCarrier;
 import dev.weft.internal.runtime.Text;
 import java.util.function.Consumer;
@@ -11,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** One carrier thread that runs simulations one after another, each on a new scheduler with a new virtual clock. */
 public interface Simulator {
     /** What a simulation allows. The time limit counts only the virtual time that passes with every task parked. */
-    record Rules(boolean preemptive, boolean eagerTimers, boolean allowLeftovers, long stepLimit, long timeLimitNanos) {}
+    record Rules(
+            boolean preemptive, boolean eagerTimers, boolean allowLeftovers, long stepLimit, long timeLimitNanos) {}
 
     /** How much a run spends on explaining a failure. */
     enum Detail {
@@ -63,8 +65,14 @@ public interface Simulator {
         return Text.quote(name);
     }
 
-    /** On the carrier: runs the body as the task "main" until every task has ended. */
-    Ending run(Body<?> body, Rules rules, Chooser chooser, Detail detail);
+    /** Returns the user's line in a stack as reports show it, or null if there is none. */
+    static @Nullable String siteIn(StackTraceElement[] stack) {
+        StackTraceElement frame = UserFrames.find(stack);
+        return frame == null ? null : UserFrames.format(frame);
+    }
+
+    /** On the carrier: runs the body as the task "main" until every task has ended, into the trace if there is one. */
+    Ending run(Body<?> body, Rules rules, Chooser chooser, Detail detail, @Nullable Trace trace);
 
     /** From any thread: returns a number that changes with every step, and between runs with every call. */
     long progress();

@@ -91,7 +91,8 @@ public final class SchedulerCore {
         this.mode = Mode.SIMULATED;
         this.backend = run.simulator.backend;
         this.clock = run.clock;
-        this.observer = settings.observer;
+        this.tracer = Tracer.ifWanted(this);
+        this.observer = ObserverPair.of(settings.observer, tracer == null ? null : tracer.recorder);
         this.outsiders = run.simulator.outsiders;
         this.dispatcher = new SimulatedLoop(this, run);
         this.handle = Handles.get().newScheduler(this);

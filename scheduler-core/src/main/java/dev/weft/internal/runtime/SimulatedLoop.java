@@ -12,6 +12,7 @@ import dev.weft.spi.Outcome;
 import dev.weft.spi.SchedulerClock;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -29,6 +30,7 @@ final class SimulatedLoop extends RunLoop {
     private static final Operation SETTLE = Operation.cancellable("settle");
     private static final long UNWIND_STEPS = 10_000;
     private static final long UNWIND_STEPS_PER_TASK = 100;
+    private static final long LAST_STEPS = 4 * Waiter.BUDGET;
 
     private final SimulatedRun run;
     private final Rules rules;
@@ -38,6 +40,7 @@ final class SimulatedLoop extends RunLoop {
     private final List<CarrierTask> settlers = new ArrayList<>(0);
     private @Nullable CarrierTask current;
     private @Nullable Set<CarrierTask> aborted;
+    private @Nullable Set<CarrierTask> busy;
     private boolean frontIsChosen;
     private boolean failed;
     private int streak; // switch points that the current task has passed in a row
@@ -89,13 +92,26 @@ final class SimulatedLoop extends RunLoop {
         task.budget = Waiter.BUDGET;
         noticeFailure();
         // Tasks are described from the loop, where all of their stacks can be walked.
-        if (++steps > lastAllowedStep) task.stepAside();
+        if (++steps > lastAllowedStep - LAST_STEPS) noteBusy(task);
+        if (steps > lastAllowedStep) task.stepAside();
         else run.simulator.progress++;
         if (aborted != null && aborted.add(task)) throw new WaitAborted(task + " was aborted in its loop");
         poll();
         if (operation.kind() == Operation.Kind.IMMEDIATE ? rules.preemptive() : !leavesAnyway(task, operation)) {
             offerTurn(++streak > Waiter.BUDGET ? Kind.YIELD : Kind.SWITCH, task, operation, guard);
         }
+    }
+
+    private void noteBusy(CarrierTask task) {
+        if (busy == null) busy = new LinkedHashSet<>();
+        busy.add(task);
+    }
+
+    /** Returns the live tasks that took the last steps before the limit. */
+    List<CarrierTask> busyTasks() {
+        return busy == null
+                ? List.of()
+                : busy.stream().filter(task -> !task.isDone()).toList();
     }
 
     /** A switch just before these would add schedules, and no behaviour. */

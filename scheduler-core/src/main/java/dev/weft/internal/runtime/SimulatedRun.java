@@ -1,5 +1,7 @@
 package dev.weft.internal.runtime;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.weft.Body;
 import dev.weft.Task;
 import dev.weft.internal.hooks.Chooser;
@@ -22,6 +24,8 @@ final class SimulatedRun implements TaskOwner {
     private static final long OUTSIDER_PATIENCE_NANOS = 1_000_000_000;
 
     private static final long OUTSIDER_LOOK_NANOS = 5_000_000;
+
+    private static final int MOST_BUSY_TASKS = 8;
 
     final SimulationCarrier simulator;
     final Rules rules;
@@ -96,7 +100,17 @@ final class SimulatedRun implements TaskOwner {
 
     /** On the carrier, with no task running. */
     void fail(Trouble why) {
-        fail(why, chooser.failureFor(why, bodyEnded, () -> detail == Detail.KIND ? "" : Reports.list(loop.tasks())));
+        fail(why, chooser.failureFor(why, rules, bodyEnded, () -> describeTasks(why)));
+    }
+
+    private String describeTasks(Trouble why) {
+        if (detail == Detail.KIND) return "";
+        if (why == Trouble.STUCK) return Reports.leaks(loop.tasks());
+        String busy = loop.busyTasks().stream()
+                .limit(MOST_BUSY_TASKS)
+                .map(TaskState::toString)
+                .collect(joining(", "));
+        return (why == Trouble.STEP_LIMIT ? ". Busy at the end: " + busy : "") + Reports.list(loop.tasks());
     }
 
     void fail(Trouble why, Throwable failure) {
@@ -116,7 +130,8 @@ final class SimulatedRun implements TaskOwner {
     /** Gives up on the remaining tasks, which park for good at their next Weft call. */
     void abandon() {
         List<TaskState> rest = loop.tasks();
-        for (TaskState task : rest) Waiter.ATTENTION.getAndBitwiseOr(task, Waiter.ABANDONED);
+        if (scheduler.tracer != null) scheduler.tracer.recorder.close();
+        rest.forEach(Waiter::abandon);
         loop.abandon();
     }
 }

@@ -10,6 +10,7 @@ import dev.weft.internal.engine.OwnThread;
 import dev.weft.internal.engine.VirtualEngine;
 import dev.weft.internal.hooks.Chooser;
 import dev.weft.internal.hooks.Simulator;
+import dev.weft.internal.hooks.Trace;
 import dev.weft.internal.jdk.Continuations;
 import dev.weft.internal.jdk.VirtualThreads;
 import java.util.function.Consumer;
@@ -81,10 +82,13 @@ public final class SimulationCarrier implements Simulator {
     }
 
     @Override
-    public Ending run(Body<?> body, Rules rules, Chooser chooser, Detail detail) {
+    public Ending run(Body<?> body, Rules rules, Chooser chooser, Detail detail, @Nullable Trace trace) {
         var settings = new Settings();
         settings.name = NAME;
         settings.observer = chooser;
+        settings.simulated = true;
+        settings.recordCallSites = detail == Detail.SITES;
+        settings.trace = trace;
         var run = new SimulatedRun(this, settings, rules, chooser, detail);
         progress++;
         present = run;

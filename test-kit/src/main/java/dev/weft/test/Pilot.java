@@ -1,0 +1,95 @@
+package dev.weft.test;
+
+import dev.weft.Task;
+import dev.weft.internal.hooks.Choice;
+import dev.weft.internal.hooks.Chooser;
+import dev.weft.internal.hooks.Simulator.Rules;
+import dev.weft.internal.hooks.Simulator.Trouble;
+import dev.weft.spi.Guard;
+import dev.weft.spi.Operation;
+import dev.weft.test.internal.Exhaustive;
+import dev.weft.test.internal.Strategy;
+import dev.weft.test.internal.Token;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** Steers one run by a strategy, and logs its steps until it fails. */
+class Pilot implements Chooser {
+    final Token token;
+    final Steps steps;
+    private final Strategy strategy;
+    private @Nullable RandomGenerator random;
+    private long choices;
+    private boolean failed;
+
+    /** Takes only the rules and the random numbers from the token. */
+    Pilot(Token token, Strategy strategy, Steps steps) {
+        this.token = token;
+        this.strategy = strategy;
+        this.steps = steps;
+        steps.clear();
+    }
+
+    /** Returns the token of this run, unless it is one of the shrinker's trials. */
+    final Token schedule() {
+        return strategy instanceof Exhaustive tree ? token.withScript(tree.script()) : token;
+    }
+
+    final boolean hasFailed() {
+        return failed;
+    }
+
+    @Override
+    public int choose(Choice choice) {
+        int pick = strategy.choose(choice, choices++);
+        steps.choice(pick);
+        return pick;
+    }
+
+    @Override
+    public void operation(Task task, Operation operation, @Nullable Guard guard) {
+        if (failed) return;
+        steps.operation(task, operation, guard);
+        strategy.stepped(task.id());
+    }
+
+    @Override
+    public final RandomGenerator random() {
+        if (random == null) {
+            steps.usedRandom();
+            random = token.random();
+        }
+        return random;
+    }
+
+    @Override
+    public void failed() {
+        failed = true;
+    }
+
+    @Override
+    public final Throwable failureFor(Trouble trouble, Rules rules, boolean bodyEnded, Supplier<String> tasks) {
+        String limit = trouble == Trouble.TIME_LIMIT
+                ? Words.time(rules.timeLimitNanos()) + " of virtual time"
+                : Words.count(rules.stepLimit(), "step");
+        if (bodyEnded) {
+            String state = trouble == Trouble.STUCK ? "are stuck for good" : "are still alive after " + limit;
+            return new TaskLeakException("the body returned, and left tasks that " + state + tasks.get()
+                    + "\n  Hint: end them before the body returns, or have them cancelled with allowLeftovers().");
+        }
+        String remedy = trouble == Trouble.TIME_LIMIT ? "timeLimit" : "stepLimit";
+        return new IllegalStateException("the body has not returned after " + limit + tasks.get()
+                + "\n  Hint: if the test needs more, raise " + remedy + "."
+                + (trouble == Trouble.STEP_LIMIT ? hintsOnSpinning(rules) : ""));
+    }
+
+    private static String hintsOnSpinning(Rules rules) {
+        return (rules.eagerTimers()
+                        ? ""
+                        : "\n  Hint: time stands still while a task is busy, unless eagerTimers() is on.")
+                + (rules.preemptive()
+                        ? ""
+                        : "\n  Hint: a loop of try calls lets no other task run, unless preemptive() is on.");
+    }
+}

@@ -1,0 +1,79 @@
+package dev.weft.test;
+
+import dev.weft.Body;
+import dev.weft.internal.hooks.Simulator;
+import dev.weft.internal.hooks.Simulator.Detail;
+import dev.weft.internal.hooks.Simulator.Ending;
+import dev.weft.internal.hooks.Simulator.Trouble;
+import dev.weft.internal.hooks.Trace;
+import dev.weft.test.internal.Token;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the body of one exploration, on the carrier, as often as the search and the shrinker ask. */
+final class Runner {
+    /** Ends the carrier's work, because the watcher has stopped it or a run was interfered with. */
+    static final class Stopped extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        Stopped(@Nullable Throwable interference) {
+            super(null, interference, false, false);
+        }
+    }
+
+    final Plan plan;
+    private final Body<?> body;
+    private final Runnable betweenRuns;
+    private @Nullable Simulator simulator;
+    private volatile boolean stopped;
+    private volatile @Nullable Pilot pilot;
+    private volatile @Nullable Finding firstFinding;
+
+    Runner(Plan plan, Body<?> body, Runnable betweenRuns) {
+        this.plan = plan;
+        this.body = body;
+        this.betweenRuns = betweenRuns;
+    }
+
+    void runOn(Simulator carrier) {
+        this.simulator = carrier;
+    }
+
+    Ending run(Pilot next, Detail detail) {
+        return run(next, detail, null);
+    }
+
+    Ending run(Pilot next, Detail detail, @Nullable Trace trace) {
+        if (pilot != null && !stopped) betweenRuns.run();
+        if (stopped) throw new Stopped(null);
+        pilot = next;
+        Ending ending = Objects.requireNonNull(simulator).run(body, plan.rulesOf(next.token), next, detail, trace);
+        if (stopped || ending.trouble() == Trouble.INTERFERENCE) throw new Stopped(ending.failure());
+        return ending;
+    }
+
+    /** From any thread: lets no further run begin. */
+    void stop() {
+        stopped = true;
+    }
+
+    boolean isStopped() {
+        return stopped;
+    }
+
+    /** From any thread: returns the run that is under way, or was last. */
+    Token present() {
+        Pilot last = pilot;
+        return last == null ? plan.run(1) : last.schedule();
+    }
+
+    /** Keeps a failure as it was first seen, in case the runs that should explain it get stuck. */
+    void found(Finding finding) {
+        firstFinding = finding;
+    }
+
+    @Nullable
+    Finding firstFinding() {
+        return firstFinding;
+    }
+}

@@ -1,0 +1,159 @@
+package dev.weft.test;
+
+import dev.weft.internal.hooks.Simulator.Detail;
+import dev.weft.internal.hooks.Simulator.Ending;
+import dev.weft.internal.hooks.Trace;
+import dev.weft.test.internal.Exhaustive;
+import dev.weft.test.internal.Noted;
+import dev.weft.test.internal.Scripted;
+import dev.weft.test.internal.Scripted.Departure;
+import dev.weft.test.internal.Strategy;
+import dev.weft.test.internal.Token;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The carrier's work in one exploration: it tries schedules until one fails, and then explains that one. */
+final class Search {
+    private static final int LONGEST_TOKEN = 100;
+
+    /** Beyond this, a stack trace for each step would take longer than a story is worth. */
+    private static final long MOST_STEPS_TOLD = 1_000_000;
+
+    private static final String ADVICE_ON_REPEATING = "\n  Hint: make all state inside the body, and take time and"
+            + " chance from Weft.now() and Weft.random().\n      Static fields, other threads and the order of identity"
+            + " hash codes differ from run to run.";
+
+    /** A search ends with exactly one of these. */
+    record Result(@Nullable Exploration passed, @Nullable Finding failed) {}
+
+    private final Runner runner;
+    private final Plan plan;
+    private final Consumer<String> warn;
+    private Steps steps = new Steps();
+    private Steps earlier = new Steps();
+
+    Search(Runner runner, Consumer<String> warn) {
+        this.runner = runner;
+        this.plan = runner.plan;
+        this.warn = warn;
+    }
+
+    Result run() {
+        Token token = plan.replay;
+        if (token != null) {
+            Finding finding = replay(token);
+            if (finding != null) return new Result(null, finding);
+            if (!plan.replayIsOffered) return new Result(new Exploration(1, false), null);
+            warn.accept("-Dweft.replay=" + token + " shows no failure here, so the search runs as usual. The token is"
+                    + " another test's, or the code has changed.");
+        }
+        return search();
+    }
+
+    private Result search() {
+        Exhaustive tree = plan.isExhaustive() ? new Exhaustive(plan.preemptions) : null;
+        boolean repeatsItself = true;
+        for (int run = 1; ; run++) {
+            Token token = plan.run(run);
+            var pilot = new Pilot(token, tree != null ? tree : token.strategy(), nextSteps());
+            Ending ending = runner.run(pilot, Detail.REPORT);
+            if (ending.failure() != null) return new Result(null, explain(pilot.schedule(), ending));
+            int difference = run > 1 && repeatsItself ? steps.firstDifference(earlier, tree != null) : -1;
+            if (difference >= 0) {
+                String fact = "the body is nondeterministic: under the same choices, "
+                        + steps.describeDifference(earlier, difference);
+                // A sample is still a sample, but a tree that changes while it is walked proves nothing.
+                if (tree != null) {
+                    return new Result(
+                            null, new Finding(pilot.schedule(), new IllegalStateException(fact), ADVICE_ON_REPEATING));
+                }
+                warn.accept("in run " + run + ", " + fact + ". A failure may not replay.");
+                repeatsItself = false;
+            }
+            if (tree != null && !tree.advance()) return new Result(new Exploration(run, !tree.wasCut()), null);
+            if (run == plan.runs) return new Result(new Exploration(run, false), null);
+        }
+    }
+
+    private Steps nextSteps() {
+        Steps free = earlier;
+        earlier = steps;
+        steps = free;
+        return free;
+    }
+
+    private @Nullable Finding replay(Token token) {
+        Strategy strategy = token.strategy();
+        var story = new Story(token, strategy, nextSteps());
+        var trace = new Trace();
+        Throwable failure = runner.run(story, Detail.SITES, trace).failure();
+        if (strategy instanceof Scripted script && script.missed() instanceof Departure missed) {
+            if (plan.replayIsOffered) return null;
+            throw new IllegalStateException(
+                    "The replay token " + token + " does not fit this body, which did not offer its pick at choice "
+                            + (missed.index() + 1)
+                            + ". The token is another test's, the code has changed, or the body is"
+                            + " nondeterministic. Explore without it to get a new one.",
+                    failure);
+        }
+        return failure == null ? null : new Finding(token, failure, "\n  The replayed schedule:" + story.tell(), trace);
+    }
+
+    private Finding explain(Token found, Ending ending) {
+        Throwable failure = Objects.requireNonNull(ending.failure());
+        runner.found(new Finding(found, failure, ""));
+        var symptom = new Symptom(ending);
+        var original = new Noted(found.strategy());
+        Ending again = runner.run(new Pilot(found, original, nextSteps()), Detail.KIND);
+        int difference = steps.firstDifference(earlier, true);
+        if (difference >= 0) return unrepeatable(found, failure, steps.describeDifference(earlier, difference));
+        if (!symptom.isShownBy(again)) return unrepeatable(found, failure, describeOtherEnd(again));
+
+        var shrinker = new Shrinker(runner, found, symptom, original, again.steps());
+        Noted simplest = shrinker.shrink();
+        Token shrunk = simplest.isComplete() ? found.withScript(simplest.script()) : found;
+        boolean tooLong = shrunk.script() != null
+                && found.script() == null
+                && (shrunk.script().size() > LONGEST_TOKEN || shrunk.toString().length() > LONGEST_TOKEN);
+        Token printed = tooLong ? found : shrunk;
+        if (shrinker.steps() > MOST_STEPS_TOLD) {
+            return new Finding(
+                    printed, failure, "\n  The schedule is too long to tell: " + Words.count(shrinker.steps(), "step"));
+        }
+        var story = new Story(shrunk, shrunk.strategy(), nextSteps());
+        var trace = new Trace();
+        Ending told = runner.run(story, Detail.SITES, trace);
+        if (!symptom.isShownBy(told)) return unrepeatable(found, failure, describeOtherEnd(told));
+        String note = tooLong && simplest.isSimplerThan(original)
+                ? "\n  That is too much for a token, so the one below replays the schedule as it was found."
+                : "";
+        return new Finding(
+                printed,
+                Objects.requireNonNull(told.failure()),
+                heading(original, simplest) + story.tell() + note,
+                trace);
+    }
+
+    private static String heading(Noted original, Noted simplest) {
+        String forced = Words.count(original.forced(), "forced switch");
+        return simplest.forced() < original.forced()
+                ? "\n  Shrunk from " + forced + " to " + simplest.forced()
+                        + "; the shrunk schedule was rerun and failed the same way:"
+                : "\n  The schedule has " + forced + "; it was rerun and failed the same way:";
+    }
+
+    private static String describeOtherEnd(Ending ending) {
+        Throwable other = ending.failure();
+        String end = other == null ? "passed" : "threw " + other.getClass().getName() + Symptom.siteOf(other);
+        return "its end differed: after step " + ending.steps() + " it " + end;
+    }
+
+    private static Finding unrepeatable(Token token, Throwable failure, String difference) {
+        return new Finding(
+                token,
+                failure,
+                "\n  The body is nondeterministic, so the schedule is not shrunk and may not replay. When it was rerun,\n      "
+                        + difference + "." + ADVICE_ON_REPEATING);
+    }
+}

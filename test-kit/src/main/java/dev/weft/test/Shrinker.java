@@ -1,0 +1,98 @@
+package dev.weft.test;
+
+import dev.weft.internal.hooks.Simulator.Detail;
+import dev.weft.internal.hooks.Simulator.Ending;
+import dev.weft.test.internal.Exhaustive;
+import dev.weft.test.internal.Guided;
+import dev.weft.test.internal.Noted;
+import dev.weft.test.internal.Noted.Move;
+import dev.weft.test.internal.Strategy;
+import dev.weft.test.internal.Token;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Looks for the schedule with the fewest forced switches that fails in the same way as a given one. */
+final class Shrinker {
+    // The effort is counted in runs and steps, so that one seed gives one result on any machine. Real time only stops
+    // a body that is slow for other reasons.
+    private static final int RUNS_PER_PHASE = 1_000;
+    private static final long STEPS_PER_PHASE = 1_000_000;
+    private static final long MOST_NANOS = 10_000_000_000L;
+
+    private final Runner runner;
+    private final Token token;
+    private final Symptom symptom;
+    private final Steps log = new Steps();
+    private final long start = System.nanoTime();
+    private Noted best;
+    private long bestSteps;
+    private int runsLeft;
+    private long stepsLeft;
+
+    Shrinker(Runner runner, Token token, Symptom symptom, Noted original, long steps) {
+        this.runner = runner;
+        this.token = token;
+        this.symptom = symptom;
+        this.best = original;
+        this.bestSteps = steps;
+    }
+
+    Noted shrink() {
+        if (best.moves().isEmpty() || improvesWith(new Guided(List.of())) || symptom.isLimit()) return best;
+        dropMoves();
+        if (searchWithLessForce()) dropMoves();
+        return best;
+    }
+
+    /** Returns the length of the simplest run. */
+    long steps() {
+        return bestSteps;
+    }
+
+    /** Leaves out ever smaller stretches of moves, until no single one can go. */
+    private void dropMoves() {
+        beginPhase();
+        for (int stretch = Math.ceilDiv(best.moves().size(), 2); stretch > 0 && mayGoOn(); ) {
+            boolean improved = false;
+            for (int from = 0; from < best.moves().size() && mayGoOn(); ) {
+                List<Move> rest = new ArrayList<>(best.moves());
+                rest.subList(from, Math.min(from + stretch, rest.size())).clear();
+                if (improvesWith(new Guided(rest))) improved = true;
+                else from += stretch;
+            }
+            if (stretch > 1 || !improved) stretch /= 2;
+        }
+    }
+
+    /** A schedule that can spare none of its moves may still have a simpler relative with other moves. */
+    private boolean searchWithLessForce() {
+        beginPhase();
+        for (int forced = 0; forced < best.forced() && mayGoOn(); forced++) {
+            var tree = new Exhaustive(forced);
+            do {
+                if (improvesWith(tree)) return true;
+            } while (tree.advance() && mayGoOn());
+        }
+        return false;
+    }
+
+    private boolean improvesWith(Strategy strategy) {
+        var trial = new Noted(strategy);
+        Ending ending = runner.run(new Pilot(token, trial, log), Detail.KIND);
+        runsLeft--;
+        stepsLeft -= ending.steps();
+        if (!trial.isComplete() || !trial.isSimplerThan(best) || !symptom.isShownBy(ending)) return false;
+        best = trial;
+        bestSteps = ending.steps();
+        return true;
+    }
+
+    private void beginPhase() {
+        runsLeft = RUNS_PER_PHASE;
+        stepsLeft = STEPS_PER_PHASE;
+    }
+
+    private boolean mayGoOn() {
+        return runsLeft > 0 && stepsLeft > 0 && System.nanoTime() - start < MOST_NANOS;
+    }
+}

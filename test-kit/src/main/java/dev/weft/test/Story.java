@@ -1,0 +1,128 @@
+package dev.weft.test;
+
+import dev.weft.Task;
+import dev.weft.internal.hooks.Choice;
+import dev.weft.spi.Guard;
+import dev.weft.spi.Operation;
+import dev.weft.spi.Outcome;
+import dev.weft.spi.SchedulerWaiter;
+import dev.weft.test.internal.Strategy;
+import dev.weft.test.internal.Token;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A pilot that also tells its run, one line for each turn that a task has on the carrier. */
+final class Story extends Pilot {
+    // A long run keeps its opening, its first forced switches and its end. Everything here happens on the carrier.
+    private static final int OPENING_TURNS = 8;
+    private static final int MOST_EARLY_TURNS = 20;
+    private static final int CLOSING_TURNS = 12;
+
+    private final List<Turn> early = new ArrayList<>();
+    private final Deque<Turn> latest = new ArrayDeque<>();
+    private @Nullable Turn turn;
+    private long turns;
+    private boolean switchIsForced;
+    private boolean clockIsForced;
+    private boolean nextIsChosen;
+
+    Story(Token token, Strategy strategy, Steps steps) {
+        super(token, strategy, steps);
+    }
+
+    @Override
+    public int choose(Choice choice) {
+        int pick = super.choose(choice);
+        if (choice.kind() == Choice.Kind.CASE) return pick;
+        clockIsForced = choice.candidate(pick) == Choice.CLOCK;
+        switchIsForced = choice.kind() == Choice.Kind.SWITCH && pick > 0 && !clockIsForced;
+        boolean stays = choice.kind() == Choice.Kind.YIELD && choice.candidate(pick) == choice.task();
+        if (stays && pick > 0 && turn != null) turn.mark("forced to keep its turn");
+        nextIsChosen = pick > 0 && pick < choice.unforced();
+        return pick;
+    }
+
+    @Override
+    public void switchedIn(Task task) {
+        if (hasFailed() || (turn != null && turn.goesOnWith(task))) return;
+        if (turn != null && switchIsForced) turn.mark("forced switch to " + Words.name(task));
+        begin(task).outOfOrder = nextIsChosen;
+        switchIsForced = false;
+        nextIsChosen = false;
+    }
+
+    private Turn begin(@Nullable Task task) {
+        if (latest.size() == CLOSING_TURNS) {
+            Turn old = latest.removeFirst();
+            if (early.size() < (old.isMarked() ? MOST_EARLY_TURNS : OPENING_TURNS)) early.add(old);
+        }
+        turn = new Turn(++turns, task);
+        latest.add(turn);
+        return turn;
+    }
+
+    @Override
+    public void operation(Task task, Operation operation, @Nullable Guard guard) {
+        super.operation(task, operation, guard);
+        if (!hasFailed()) turnOf(task).called(operation, guard);
+    }
+
+    @Override
+    public void spawned(Task task, SchedulerWaiter spawner) {
+        if (!hasFailed() && turn != null) turn.started(task);
+    }
+
+    @Override
+    public void parking(Task task, Operation operation, @Nullable Guard guard) {
+        if (!hasFailed()) turnOf(task).waits(operation, guard);
+    }
+
+    @Override
+    public void unparked(Task task, Outcome outcome) {
+        if (!hasFailed()) turnOf(task).woke(outcome);
+    }
+
+    @Override
+    public void leaving(Task task, Operation operation, @Nullable Guard guard) {
+        turnOf(task).leaves(operation, guard);
+    }
+
+    @Override
+    public void ended(Task task, @Nullable Throwable failure) {
+        if (!hasFailed()) turnOf(task).ends(failure);
+    }
+
+    @Override
+    public void advanced(long nanoTime) {
+        Turn passing = begin(null);
+        passing.timePasses(nanoTime);
+        if (clockIsForced) passing.mark("forced, while tasks can run");
+        clockIsForced = false;
+    }
+
+    /** A task's turn goes on in a new line after the clock has moved in the middle of it. */
+    private Turn turnOf(Task task) {
+        return turn != null && turn.goesOnWith(task) ? turn : begin(task);
+    }
+
+    /** Returns the lines, each after a line break. */
+    String tell() {
+        var told = new ArrayList<>(early);
+        told.addAll(latest);
+        int nameWidth =
+                told.stream().mapToInt(each -> each.subject().length()).max().orElse(0);
+        String layout = "\n    %" + Long.toString(turns).length() + "s. %-" + Math.clamp(nameWidth, 1, 24) + "s  %s";
+        var text = new StringBuilder();
+        long last = 0;
+        for (Turn each : told) {
+            long skipped = each.number - last - 1;
+            if (skipped > 0) text.append("\n    ... ").append(Words.count(skipped, "more turn"));
+            text.append(String.format(layout, each.number, each.subject(), each.predicate()));
+            last = each.number;
+        }
+        return text.toString();
+    }
+}

@@ -1,0 +1,176 @@
+package dev.weft.test;
+
+import dev.weft.Body;
+import dev.weft.internal.hooks.Simulator;
+import dev.weft.internal.hooks.Simulator.Holdup;
+import java.lang.management.ManagementFactory;
+import java.util.Objects;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The calling thread's part in an exploration: it waits for the carrier, logs for it, and ends it if it is stuck. */
+final class Watch {
+    // The carrier sends chores, the last of which sets the outcome. All other fields belong to the calling thread.
+    // Standing still is counted in looks and not in time, so that a pause of the whole JVM is no stall.
+    private static final long LOOK_EVERY_NANOS = 50_000_000;
+    private static final long UNWINDING_NANOS = 1_000_000_000;
+    private static final long FIRST_LOG_NANOS = 5_000_000_000L;
+    private static final long LONGEST_LOG_GAP_NANOS = 60_000_000_000L;
+
+    private final Plan plan;
+    private final Runner runner;
+    private final BlockingQueue<Runnable> chores = new LinkedBlockingQueue<>();
+    private final CountDownLatch carrierDone = new CountDownLatch(1);
+    private final long start = System.nanoTime();
+    private long nextLog = FIRST_LOG_NANOS;
+    private long lastProgress;
+    private long stillNanos;
+    private @Nullable Exploration passed;
+
+    private Watch(Plan plan, Body<?> body) {
+        this.plan = plan;
+        this.runner = new Runner(plan, body, plan.reset == null ? () -> {} : this::haveCallerReset);
+    }
+
+    static Exploration explore(Plan plan, Body<?> body) {
+        return new Watch(plan, body).explore();
+    }
+
+    private Exploration explore() {
+        Simulator simulator =
+                Simulator.start(plan.backend != null ? plan.backend : Simulator.defaultBackend(), this::work);
+        try {
+            while (passed == null) {
+                Runnable chore = chores.poll(LOOK_EVERY_NANOS, TimeUnit.NANOSECONDS);
+                if (chore != null) chore.run();
+                else lookForStall(simulator);
+                logProgress();
+            }
+            return passed;
+        } catch (InterruptedException _) {
+            var cancelled = new CancellationException("The exploration was interrupted in run "
+                    + runner.present().run() + " (seed " + runner.present().seed() + ")");
+            if (runner.firstFinding() instanceof Finding finding)
+                cancelled.addSuppressed(FailureReport.of(plan, finding));
+            stop(simulator, cancelled);
+            Thread.currentThread().interrupt();
+            throw cancelled;
+        } finally {
+            runner.stop();
+        }
+    }
+
+    private void work(Simulator simulator) {
+        runner.runOn(simulator);
+        try {
+            Search.Result result =
+                    new Search(runner, warning -> chores.add(() -> log().warn("{}{}", subject(), warning))).run();
+            chores.add(() -> {
+                if (result.failed() != null) throw FailureReport.of(plan, result.failed());
+                passed = result.passed();
+            });
+        } catch (Runner.Stopped stopped) {
+            chores.add(() -> {
+                throw interference(Objects.requireNonNull(stopped.getCause()));
+            });
+        } catch (RuntimeException | Error e) {
+            chores.add(() -> {
+                throw e;
+            });
+        } finally {
+            carrierDone.countDown();
+        }
+    }
+
+    /** On the carrier. A fixture may be bound to the test's thread, so that is where it is torn down and set up. */
+    private void haveCallerReset() {
+        var done = new CountDownLatch(1);
+        chores.add(() -> {
+            Objects.requireNonNull(plan.reset).run();
+            done.countDown();
+        });
+        try {
+            while (!done.await(LOOK_EVERY_NANOS, TimeUnit.NANOSECONDS)) {
+                if (runner.isStopped()) return;
+            }
+        } catch (InterruptedException _) {
+            throw new Runner.Stopped(null);
+        }
+    }
+
+    private void lookForStall(Simulator simulator) {
+        long progress = simulator.progress();
+        stillNanos = progress == lastProgress ? stillNanos + LOOK_EVERY_NANOS : 0;
+        lastProgress = progress;
+        if (stillNanos < plan.stallLimitNanos || isDebugged()) return;
+        Holdup holdup = simulator.holdup();
+        String who = holdup == null ? "the run" : Words.name(holdup.task());
+        var stall = new IllegalStateException(who + " has made no Weft call for " + Words.time(plan.stallLimitNanos)
+                + " of real time" + (holdup == null ? "" : Words.at(holdup.stack()))
+                + "\n  Hint: no other task runs, and time stands still, while one blocks in the JDK or spins on a field."
+                + "\n      Wait with Weft's primitives instead. If the call is just slow, raise stallLimit.");
+        if (holdup != null) stall.setStackTrace(holdup.stack());
+        ExplorationFailure failure = interference(stall);
+        stop(simulator, stall);
+        throw failure;
+    }
+
+    /** A breakpoint looks just like a stall. */
+    private static boolean isDebugged() {
+        return ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+                .anyMatch(argument -> argument.startsWith("-agentlib:jdwp") || argument.startsWith("-Xrunjdwp"));
+    }
+
+    private ExplorationFailure interference(Throwable cause) {
+        Finding first = runner.firstFinding();
+        if (first == null) return FailureReport.of(plan, new Finding(runner.present(), cause, ""));
+        String why =
+                "\n  The schedule is not shrunk, because a rerun was held up or disturbed. See the suppressed failure.";
+        ExplorationFailure failure = FailureReport.of(plan, new Finding(first.token(), first.failure(), why));
+        failure.addSuppressed(cause);
+        return failure;
+    }
+
+    /** Cancels the tasks so that their finally blocks run, and gives up on those that do not react. */
+    private void stop(Simulator simulator, Throwable why) {
+        runner.stop();
+        simulator.fail(why);
+        try {
+            if (carrierDone.await(Math.min(UNWINDING_NANOS, plan.stallLimitNanos), TimeUnit.NANOSECONDS)) return;
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+        }
+        simulator.abandon();
+    }
+
+    private void logProgress() {
+        long elapsed = System.nanoTime() - start;
+        if (elapsed < nextLog) return;
+        nextLog = elapsed + Math.min(elapsed, LONGEST_LOG_GAP_NANOS);
+        log().info(
+                        "{}{} run {} of {}{} after {} s (seed {})",
+                        subject(),
+                        runner.firstFinding() == null ? "at" : "shrinking the failure of",
+                        runner.present().run(),
+                        plan.isExhaustive() ? "at most " : "",
+                        plan.runs,
+                        TimeUnit.NANOSECONDS.toSeconds(elapsed),
+                        plan.seed);
+    }
+
+    private String subject() {
+        String test = FailureReport.testOf(plan);
+        return test == null ? "Exploration: " : "Exploration in " + test + ": ";
+    }
+
+    /** Looked up late, so that a search with nothing to say needs no logging provider. */
+    private static Logger log() {
+        return LoggerFactory.getLogger(Explorer.class);
+    }
+}

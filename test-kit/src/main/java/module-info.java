@@ -1,0 +1,9 @@
+/** Weft's test kit: virtual time, and a search for the schedule that breaks a program. */
+module dev.weft.test {
+    requires transitive dev.weft;
+    requires static org.jspecify;
+    requires java.management;
+    requires org.slf4j;
+
+    exports dev.weft.test;
+}
