@@ -95,6 +95,7 @@ public final class SchedulerCore {
         this.observer = ObserverPair.of(settings.observer, tracer == null ? null : tracer.recorder);
         this.outsiders = run.simulator.outsiders;
         this.dispatcher = new SimulatedLoop(this, run);
+        this.watch = null;
         this.handle = Handles.get().newScheduler(this);
     }
 
