@@ -23,6 +23,7 @@ import java.util.stream.Stream;
  */
 abstract class BlockingPrograms<C> implements Programs {
     private static final Duration NEVER_REACHED = Duration.ofMinutes(1);
+    private static final Duration REHEARSAL = Duration.ofSeconds(1);
     private static final int ECHO_BYTES = 64;
 
     /** Both libraries' type for a task's code at once, so that neither pays for an adapter. */
@@ -249,13 +250,22 @@ abstract class BlockingPrograms<C> implements Programs {
     }
 
     private IntSupplier ring(int tasks, int n) {
+        // A task that starts in the interpreter leaves it only after thousands of laps, so the ring that is timed
+        // is built once short-lived ones have had its code compiled.
+        for (long end = System.nanoTime() + REHEARSAL.toNanos(); System.nanoTime() < end; ) {
+            ring(100, 20, 20).getAsInt();
+        }
+        return ring(tasks, n / tasks, Long.MAX_VALUE);
+    }
+
+    private IntSupplier ring(int tasks, int lapsPerBatch, long lapsInAll) {
         C first = channel(0);
         C tail = first;
         for (int k = 1; k < tasks; k++) {
             C in = tail;
             C out = channel(0);
             go(() -> {
-                while (true) {
+                for (long lap = 0; lap != lapsInAll; lap++) {
                     send(out, ((int) receive(in) + 1) & TOKEN_MASK);
                 }
             });
@@ -264,7 +274,7 @@ abstract class BlockingPrograms<C> implements Programs {
         C last = tail;
         return () -> {
             int right = 0;
-            for (int lap = 0; lap < n / tasks; lap++) {
+            for (int lap = 0; lap < lapsPerBatch; lap++) {
                 send(first, 1);
                 right += (int) receive(last) == (tasks & TOKEN_MASK) ? tasks : 0;
             }
