@@ -134,8 +134,8 @@ final class Tracer {
 
     private TraceData data(TraceData.Ending ending) {
         Stop stop = atStop;
-        EventBuffer.Contents contents = recorder.contents();
         long endTime = recorder.now();
+        EventBuffer.Contents contents = recorder.contents();
         if (stop != null && stop.isCrowdedOutOf(contents)) {
             contents = stop.contents();
             endTime = stop.time();

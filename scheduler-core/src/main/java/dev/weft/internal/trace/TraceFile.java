@@ -55,6 +55,9 @@ public final class TraceFile {
     public static @Nullable TraceFile claimFromProperty() {
         String wanted = System.getProperty(PROPERTY);
         if (wanted == null) return null;
+        if (wanted.isBlank()) {
+            throw new IllegalArgumentException("-D" + PROPERTY + " needs a file, as in -D" + PROPERTY + "=trace.html");
+        }
         Path first;
         try {
             first = requireKnownFormat(Path.of(wanted)).toAbsolutePath().normalize();

@@ -11,6 +11,12 @@ function show(left, right) {
 
 const fit = () => show(-Number.MAX_VALUE / 2, Number.MAX_VALUE / 2);
 
+function fitUntilStop() {
+  const first = positionOf(0), length = positionOf(stopStep) - first;
+  if (length > 0) show(first - length * 0.02, first + length * 1.05);
+  else fit();
+}
+
 function zoom(factor, x = view.width / 2) {
   const anchor = positionAt(x), width = Math.max((view.right - view.left) / factor, view.bySteps ? 4 : 20);
   show(anchor - width * x / view.width, anchor + width * (1 - x / view.width));
@@ -146,5 +152,5 @@ byId("axis").value = view.bySteps ? "steps" : "time";
 drawHeader();
 drawGraph();
 arrangeLanes();
-fit();
+fitUntilStop();
 listen();

@@ -105,7 +105,7 @@ function drawArrows(firstRow, endRow) {
 }
 
 function drawStop() {
-  if (trace.stop === undefined || trace.ending === "finished") return;
+  if (trace.stop === undefined) return;
   const x = Math.max(-1, Math.round(xOf(trace.stop)));
   if (x > view.width) return;
   const bottom = Math.min(middleOf(view.tasks.length), view.height - 10);
@@ -113,7 +113,8 @@ function drawStop() {
   pen.fillRect(x, RULER, view.width - x, view.height);
   pen.fillStyle = colors.ink;
   pen.fillRect(x, RULER, 1.5, bottom + 8 - RULER);
-  const words = trace.ending === "exit" ? "exit" : `${trace.ending}; all tasks are cancelled`;
+  const words = { exit: "exit", finished: "end; any tasks left are cancelled" }[trace.ending]
+    ?? `${trace.ending}; all tasks are cancelled`;
   const width = pen.measureText(words).width + 10, left = x + width < view.width ? x + 2 : x - width;
   pen.fillStyle = "#fff";
   pen.fillRect(left, bottom - 8, width, 16);

@@ -13,15 +13,19 @@ const wakesByStep = new Map(trace.wakes.map(wake => [wake.step, wake]));
 const inCycle = new Set(trace.cycles.flat().map(step => step.task));
 const durationOf = span => trace.times[span.to] - trace.times[span.from];
 
+// Totals end at the stop. What follows is the tracer's own look at the tasks, and their unwinding.
+const stopStep = trace.stop ?? lastStep;
+const beforeStop = span => trace.times[Math.min(span.to, stopStep)] - trace.times[Math.min(span.from, stopStep)];
+
 for (const task of trace.tasks) {
   task.turns = task.spans.filter(span => span.state === "running");
   task.failures = task.marks.filter(mark => mark.failure);
   task.totals = { running: 0, ready: 0, waiting: 0, jdk: 0, turn: 0 };
-  for (const span of task.spans) task.totals[span.state] += durationOf(span);
-  for (const span of task.turns) task.totals.turn = Math.max(task.totals.turn, durationOf(span));
+  for (const span of task.spans) task.totals[span.state] += beforeStop(span);
+  for (const span of task.turns) task.totals.turn = Math.max(task.totals.turn, beforeStop(span));
   task.totals.trouble = inCycle.has(task.id) ? 2 : Math.min(task.failures.length, 1);
   if (inCycle.has(task.id)) {
-    task.cycleWait = task.spans.findLast(span => span.state === "waiting" && span.from <= (trace.stop ?? 0));
+    task.cycleWait = task.spans.findLast(span => span.state === "waiting" && span.from <= stopStep);
   }
 }
 
