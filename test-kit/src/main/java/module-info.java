@@ -2,8 +2,12 @@
 module dev.weft.test {
     requires transitive dev.weft;
     requires static org.jspecify;
+    requires static org.junit.jupiter.api;
     requires java.management;
     requires org.slf4j;
 
     exports dev.weft.test;
+
+    opens dev.weft.test to
+            org.junit.platform.commons;
 }

@@ -22,6 +22,6 @@ public final class Exploration {
 
     @Override
     public String toString() {
-        return Words.count(runs, "schedule") + " passed" + (exhausted ? ", and there are no others" : "");
+        return Words.count(runs, "schedule") + " passed" + (exhausted ? ", which are all that the bound allows" : "");
     }
 }

@@ -2,8 +2,10 @@ package dev.weft.test;
 
 import dev.weft.Backend;
 import dev.weft.Body;
+import dev.weft.Task;
 import dev.weft.internal.hooks.Simulator;
 import dev.weft.test.internal.Token;
+import java.lang.invoke.MethodHandles;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
@@ -17,6 +19,15 @@ import java.util.concurrent.TimeUnit;
  * of {@code explore}, so a body may collect results in a plain collection.
  */
 public final class Explorer {
+    static {
+        // Where Weft is a module and the kit is not, this is what lets the kit in.
+        try {
+            MethodHandles.lookup().ensureInitialized(Task.class);
+        } catch (IllegalAccessException e) {
+            throw new LinkageError("Task is public", e);
+        }
+    }
+
     private Explorer() {}
 
     /** Explores with the default options: 1,000 runs and a fixed seed. See {@link Options#explore}. */

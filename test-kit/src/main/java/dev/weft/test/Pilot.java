@@ -20,6 +20,7 @@ class Pilot implements Chooser {
     final Steps steps;
     private final Strategy strategy;
     private @Nullable RandomGenerator random;
+    private @Nullable HeldMonitors monitors;
     private long choices;
     private boolean failed;
 
@@ -34,6 +35,10 @@ class Pilot implements Chooser {
     /** Returns the token of this run, unless it is one of the shrinker's trials. */
     final Token schedule() {
         return strategy instanceof Exhaustive tree ? token.withScript(tree.script()) : token;
+    }
+
+    final void checkSwitchesWith(HeldMonitors check) {
+        monitors = check;
     }
 
     final boolean hasFailed() {
@@ -52,6 +57,16 @@ class Pilot implements Chooser {
         if (failed) return;
         steps.operation(task, operation, guard);
         strategy.stepped(task.id());
+    }
+
+    @Override
+    public void parking(Task task, Operation operation, @Nullable Guard guard) {
+        if (monitors != null && !failed) monitors.check(task);
+    }
+
+    @Override
+    public void leaving(Task task, Operation operation, @Nullable Guard guard) {
+        if (monitors != null) monitors.check(task);
     }
 
     @Override

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** What the options and the system properties ask for. Each search gets a copy, which nobody changes. */
 final class Plan implements Cloneable {
     static final int SAMPLED = -1;
+    static final long STEP_LIMIT = 100_000;
     private static final int SAMPLED_RUNS = 1_000;
     private static final int MOST_EXHAUSTIVE_RUNS = 1_000_000;
 
@@ -25,7 +26,7 @@ final class Plan implements Cloneable {
     boolean preemptive;
     boolean eagerTimers;
     boolean allowLeftovers;
-    long stepLimit = 100_000;
+    long stepLimit = STEP_LIMIT;
     long timeLimitNanos = Long.MAX_VALUE;
     long stallLimitNanos = 5_000_000_000L;
 

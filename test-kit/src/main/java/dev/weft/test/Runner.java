@@ -25,6 +25,7 @@ final class Runner {
     private final Body<?> body;
     private final Runnable betweenRuns;
     private @Nullable Simulator simulator;
+    private @Nullable HeldMonitors monitors;
     private volatile boolean stopped;
     private volatile @Nullable Pilot pilot;
     private volatile @Nullable Finding firstFinding;
@@ -36,7 +37,8 @@ final class Runner {
     }
 
     void runOn(Simulator carrier) {
-        this.simulator = carrier;
+        simulator = carrier;
+        monitors = new HeldMonitors(carrier);
     }
 
     Ending run(Pilot next, Detail detail) {
@@ -47,6 +49,7 @@ final class Runner {
         if (pilot != null && !stopped) betweenRuns.run();
         if (stopped) throw new Stopped(null);
         pilot = next;
+        next.checkSwitchesWith(Objects.requireNonNull(monitors));
         Ending ending = Objects.requireNonNull(simulator).run(body, plan.rulesOf(next.token), next, detail, trace);
         if (stopped || ending.trouble() == Trouble.INTERFERENCE) throw new Stopped(ending.failure());
         return ending;

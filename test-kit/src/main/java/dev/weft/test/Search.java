@@ -85,7 +85,7 @@ final class Search {
 
     private @Nullable Finding replay(Token token) {
         Strategy strategy = token.strategy();
-        var story = new Story(token, strategy, nextSteps());
+        var story = new Story(token, strategy, nextSteps(), 0);
         var trace = new Trace();
         Throwable failure = runner.run(story, Detail.SITES, trace).failure();
         if (strategy instanceof Scripted script && script.missed() instanceof Departure missed) {
@@ -102,6 +102,7 @@ final class Search {
 
     private Finding explain(Token found, Ending ending) {
         Throwable failure = Objects.requireNonNull(ending.failure());
+        if (failure instanceof RuntimeException skip && isFailedAssumption(skip.getClass())) throw skip;
         runner.found(new Finding(found, failure, ""));
         var symptom = new Symptom(ending);
         var original = new Noted(found.strategy());
@@ -121,7 +122,7 @@ final class Search {
             return new Finding(
                     printed, failure, "\n  The schedule is too long to tell: " + Words.count(shrinker.steps(), "step"));
         }
-        var story = new Story(shrunk, shrunk.strategy(), nextSteps());
+        var story = new Story(shrunk, shrunk.strategy(), nextSteps(), shrinker.steps());
         var trace = new Trace();
         Ending told = runner.run(story, Detail.SITES, trace);
         if (!symptom.isShownBy(told)) return unrepeatable(found, failure, describeOtherEnd(told));
@@ -133,6 +134,13 @@ final class Search {
                 Objects.requireNonNull(told.failure()),
                 heading(original, simplest) + story.tell() + note,
                 trace);
+    }
+
+    /** It skips the test, and is known by name because the kit needs no test framework. */
+    private static boolean isFailedAssumption(@Nullable Class<?> type) {
+        return type != null
+                && (type.getName().equals("org.opentest4j.TestAbortedException")
+                        || isFailedAssumption(type.getSuperclass()));
     }
 
     private static String heading(Noted original, Noted simplest) {

@@ -21,16 +21,23 @@ final class Story extends Pilot {
     private static final int MOST_EARLY_TURNS = 20;
     private static final int CLOSING_TURNS = 12;
 
+    /** Stacks are dear, so the middle of a long run goes without them. */
+    private static final int STEPS_WITH_SITES = 2_000;
+
     private final List<Turn> early = new ArrayList<>();
     private final Deque<Turn> latest = new ArrayDeque<>();
     private @Nullable Turn turn;
+    private final long length;
+    private long stepsTaken;
     private long turns;
     private boolean switchIsForced;
     private boolean clockIsForced;
     private boolean nextIsChosen;
 
-    Story(Token token, Strategy strategy, Steps steps) {
+    /** Takes how many steps the run will have, or zero if that is not known. */
+    Story(Token token, Strategy strategy, Steps steps, long length) {
         super(token, strategy, steps);
+        this.length = length;
     }
 
     @Override
@@ -67,7 +74,15 @@ final class Story extends Pilot {
     @Override
     public void operation(Task task, Operation operation, @Nullable Guard guard) {
         super.operation(task, operation, guard);
-        if (!hasFailed()) turnOf(task).called(operation, guard);
+        stepsTaken++;
+        if (!hasFailed()) turnOf(task).called(call(operation, guard, false));
+    }
+
+    private Turn.Call call(Operation operation, @Nullable Guard guard, boolean forced) {
+        boolean mayBeTold = stepsTaken < STEPS_WITH_SITES
+                || stepsTaken > length - STEPS_WITH_SITES
+                || (forced && early.size() < MOST_EARLY_TURNS);
+        return new Turn.Call(operation, guard, mayBeTold ? new Throwable() : null, null);
     }
 
     @Override
@@ -77,7 +92,8 @@ final class Story extends Pilot {
 
     @Override
     public void parking(Task task, Operation operation, @Nullable Guard guard) {
-        if (!hasFailed()) turnOf(task).waits(operation, guard);
+        super.parking(task, operation, guard);
+        if (!hasFailed()) turnOf(task).waits(call(operation, guard, false));
     }
 
     @Override
@@ -87,7 +103,8 @@ final class Story extends Pilot {
 
     @Override
     public void leaving(Task task, Operation operation, @Nullable Guard guard) {
-        turnOf(task).leaves(operation, guard);
+        super.leaving(task, operation, guard);
+        turnOf(task).leaves(call(operation, guard, switchIsForced));
     }
 
     @Override

@@ -7,33 +7,27 @@ import dev.weft.spi.Outcome;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One line of a story: what a task did between getting the carrier and leaving it, or a move of the clock. */
 final class Turn {
-    private static final int FIRST_CALLS = 3;
-    private static final int LAST_CALLS = 3;
+    // Words are made only when the story is told, since a long run drops most of its turns.
+    private static final int FIRST_CALLS = 4;
+    private static final int LAST_CALLS = 4;
 
-    /** A Throwable is the cheapest record of a stack, and most are never read. */
-    private static final class Call {
-        final Operation operation;
-        final @Nullable Guard guard;
-        final Throwable site = new Throwable();
-
-        @Nullable
-        Task started;
-
-        Call(Operation operation, @Nullable Guard guard) {
-            this.operation = operation;
-            this.guard = guard;
+    /** An operation, with a Throwable as the cheapest record of its stack, and the task that it started. */
+    record Call(
+            Operation operation,
+            @Nullable Guard guard,
+            @Nullable Throwable site,
+            @Nullable Task started) {
+        boolean is(String name) {
+            return operation.name().equals(name);
         }
 
         String at() {
-            return Words.at(site.getStackTrace());
-        }
-
-        String what() {
-            return Words.operation(operation, guard) + at();
+            return site == null ? "" : Words.at(site.getStackTrace());
         }
     }
 
@@ -43,12 +37,12 @@ final class Turn {
     boolean outOfOrder;
 
     private final @Nullable Task task;
-    private final List<Call> calls = new ArrayList<>();
+    private final List<Call> first = new ArrayList<>();
+    private final List<Call> last = new ArrayList<>();
     private long callsLeftOut;
-    private @Nullable String opening;
-    private @Nullable String closing;
-    private @Nullable Call closingCall;
-    private @Nullable Throwable failure;
+    private @Nullable Outcome wokenBy;
+    private @Nullable Supplier<String> closing;
+    private boolean finished;
     private @Nullable String mark;
 
     Turn(long number, @Nullable Task task) {
@@ -56,55 +50,69 @@ final class Turn {
         this.task = task;
     }
 
-    /** A task that left the carrier only for the JDK has not ended its turn. */
+    /** A turn outlasts a wait in the JDK, and the end of the body: a group's bookkeeping follows that. */
     boolean goesOnWith(Task other) {
         return other.equals(task) && closing == null;
     }
 
-    void called(Operation operation, @Nullable Guard guard) {
-        if (calls.size() == FIRST_CALLS + LAST_CALLS) {
-            calls.remove(FIRST_CALLS);
+    void called(Call call) {
+        (first.size() < FIRST_CALLS ? first : last).add(call);
+        if (last.size() > LAST_CALLS) {
+            last.removeFirst();
             callsLeftOut++;
         }
-        calls.add(new Call(operation, guard));
+    }
+
+    private List<Call> newest() {
+        return last.isEmpty() ? first : last;
     }
 
     void started(Task child) {
-        if (closing == null
-                && !calls.isEmpty()
-                && calls.getLast().operation.name().equals("go")) {
-            if (calls.getLast().started == null) calls.getLast().started = child;
-        }
+        List<Call> calls = newest();
+        if (closing != null || calls.isEmpty()) return;
+        Call call = calls.getLast();
+        if (!call.is("go") || call.started() != null) return;
+        calls.removeLast();
+        // WaitGroup.go counts the task first, and that is no call of the user's.
+        if (!newest().isEmpty() && newest().getLast().is("add") && isSameLine(newest().getLast(), call))
+            newest().removeLast();
+        called(new Call(call.operation(), call.guard(), call.site(), child));
+    }
+
+    private static boolean isSameLine(Call one, Call other) {
+        return one.site() != null && one.at().equals(other.at());
     }
 
     void woke(Outcome outcome) {
-        if (outcome == Outcome.CANCELLED) opening = "is cancelled in its wait";
-        else if (outcome == Outcome.TIMED_OUT) opening = "wakes at its deadline";
-        else opening = "is woken";
+        wokenBy = outcome;
     }
 
-    void waits(Operation operation, @Nullable Guard guard) {
-        close("waits in ", operation, guard, true);
+    void waits(Call call) {
+        forgetEntryTo(call);
+        closing = () -> Verbs.waits(call.operation(), call.guard()) + call.at();
     }
 
-    void leaves(Operation operation, @Nullable Guard guard) {
-        if (operation.name().equals("yield")) close("gives way in ", operation, guard, true);
-        else close("is about to call ", operation, guard, false);
+    void leaves(Call call) {
+        if (call.is("yield")) {
+            forgetEntryTo(call);
+            closing = () -> "yields" + call.at();
+        } else {
+            closing = () -> "is about to " + Verbs.toDo(call.operation(), call.guard()) + call.at();
+        }
     }
 
-    private void close(String how, Operation operation, @Nullable Guard guard, boolean insideLastCall) {
-        if (insideLastCall && !calls.isEmpty() && calls.getLast().operation.equals(operation)) calls.removeLast();
-        closing = how;
-        closingCall = new Call(operation, guard);
+    private void forgetEntryTo(Call call) {
+        if (!newest().isEmpty() && newest().getLast().operation().equals(call.operation())) newest().removeLast();
     }
 
     void ends(@Nullable Throwable thrown) {
-        closing = thrown == null ? "finishes" : thrown instanceof AssertionError ? "fails its assertion" : "throws";
-        failure = thrown;
+        if (thrown == null) finished = true;
+        else if (thrown instanceof AssertionError) closing = () -> "fails its assertion" + Symptom.siteOf(thrown);
+        else closing = () -> "throws " + thrown.getClass().getSimpleName() + Symptom.siteOf(thrown);
     }
 
     void timePasses(long nanoTime) {
-        closing = "moves to " + Words.time(nanoTime);
+        closing = () -> "moves to " + Words.time(nanoTime);
     }
 
     void mark(String why) {
@@ -122,38 +130,37 @@ final class Turn {
     String predicate() {
         var parts = new ArrayList<String>();
         if (outOfOrder) parts.add("runs ahead of its turn");
-        if (opening != null) parts.add(opening);
-        for (int i = 0; i < calls.size(); i++) {
-            if (i == FIRST_CALLS && callsLeftOut > 0) parts.add("makes " + Words.count(callsLeftOut, "more call"));
-            Call call = calls.get(i);
-            if (call.started != null) {
-                parts.add("starts " + Words.name(call.started) + call.at());
-            } else if (i + 1 < calls.size()
-                    && (i + 1 != FIRST_CALLS || callsLeftOut == 0)
-                    && isPair(call, calls.get(i + 1))) {
-                parts.add("locks and unlocks " + call.guard + call.at());
-                i++;
-            } else {
-                parts.add("calls " + call.what());
-            }
+        if (wokenBy == Outcome.CANCELLED) parts.add("is cancelled in its wait");
+        else if (wokenBy == Outcome.TIMED_OUT) parts.add("wakes at its deadline");
+        else if (wokenBy != null) parts.add("wakes");
+        var calls = new ArrayList<>(first);
+        if (callsLeftOut > 0) {
+            describe(calls, parts);
+            parts.add("makes " + Words.count(callsLeftOut, "more call"));
+            calls.clear();
         }
-        if (closing != null) parts.add(closing + describeClosing());
+        calls.addAll(last);
+        describe(calls, parts);
+        if (finished) parts.add("finishes");
+        if (closing != null) parts.add(closing.get());
         return (parts.isEmpty() ? "runs" : String.join(", ", parts)) + (mark == null ? "" : "   <-- " + mark);
     }
 
-    private static boolean isPair(Call first, Call second) {
-        return first.guard != null
-                && Objects.equals(first.guard, second.guard)
-                && first.operation.name().equals("lock")
-                && second.operation.name().equals("unlock");
-    }
-
-    private String describeClosing() {
-        if (closingCall != null) return closingCall.what();
-        if (failure == null) return "";
-        return (failure instanceof AssertionError
-                        ? ""
-                        : " " + failure.getClass().getSimpleName())
-                + Symptom.siteOf(failure);
+    private static void describe(List<Call> calls, List<String> parts) {
+        for (int i = 0; i < calls.size(); i++) {
+            Call call = calls.get(i);
+            Call next = i + 1 < calls.size() ? calls.get(i + 1) : null;
+            if (call.started() instanceof Task child) {
+                parts.add("starts " + Words.name(child) + call.at());
+            } else if (next != null
+                    && call.is("lock")
+                    && next.is("unlock")
+                    && Objects.equals(call.guard(), next.guard())) {
+                parts.add("locks and unlocks " + call.guard() + call.at());
+                i++;
+            } else {
+                parts.add(Verbs.does(call.operation(), call.guard()) + call.at());
+            }
+        }
     }
 }

@@ -114,7 +114,8 @@ final class Watch {
         var stall = new IllegalStateException(who + " has made no Weft call for " + Words.time(plan.stallLimitNanos)
                 + " of real time" + (holdup == null ? "" : Words.at(holdup.stack()))
                 + "\n  Hint: no other task runs, and time stands still, while one blocks in the JDK or spins on a field."
-                + "\n      Wait with Weft's primitives instead. If the call is just slow, raise stallLimit.");
+                + "\n      Wait with Weft's primitives, and await only futures that get completed. If it is just slow,"
+                + " raise stallLimit.");
         if (holdup != null) stall.setStackTrace(holdup.stack());
         ExplorationFailure failure = interference(stall);
         stop(simulator, stall);

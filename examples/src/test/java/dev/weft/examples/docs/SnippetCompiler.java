@@ -30,7 +30,7 @@ final class SnippetCompiler implements AutoCloseable {
             import static dev.weft.Weft.*;
             import static dev.weft.chan.Select.*;
             """
-            + Stream.of("", ".chan", ".futex", ".scope", ".spi", ".sync")
+            + Stream.of("", ".chan", ".futex", ".scope", ".spi", ".sync", ".test")
                     .map(name -> "import dev.weft" + name + ".*;\n")
                     .collect(joining());
 

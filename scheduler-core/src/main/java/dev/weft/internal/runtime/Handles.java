@@ -19,6 +19,16 @@ public abstract class Handles {
     /** Called while {@link Task} is initialized. */
     public static void install(Handles handles) {
         installed = handles;
+        if (Handles.class.getModule().isNamed()) admitTestKitFromClassPath();
+    }
+
+    /** Maven puts a modular project's test libraries on the class path, where the qualified export does not reach. */
+    private static void admitTestKitFromClassPath() {
+        if (System.getProperty("java.class.path", "").isEmpty()) return;
+        ClassLoader loader = ClassLoader.getSystemClassLoader();
+        if (loader.getResource("dev/weft/test/Explorer.class") != null) {
+            Handles.class.getModule().addExports("dev.weft.internal.hooks", loader.getUnnamedModule());
+        }
     }
 
     static Handles get() {
