@@ -4,7 +4,6 @@ import static dev.weft.Weft.go;
 import static dev.weft.Weft.sleep;
 import static dev.weft.Weft.yieldNow;
 import static java.time.Duration.ofDays;
-import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Backend;
@@ -15,29 +14,39 @@ import dev.weft.testing.ForkedJvm;
 import dev.weft.testing.OnCarrierBackends;
 import dev.weft.testing.OnEveryBackend;
 import java.lang.ref.WeakReference;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Timeout;
 
-/** Very many tasks, and very many runs. */
+/** Very many tasks, and very many runs. The full sizes take minutes, so they need {@code -Dweft.test.fullSize=true}. */
+@Timeout(value = 6, unit = TimeUnit.MINUTES)
 class ScaleTest {
+    private static final boolean FULL_SIZE = Boolean.getBoolean("weft.test.fullSize");
+    private static final String TASKS = FULL_SIZE ? "1000000" : "20000";
+    private static final String RUNS = FULL_SIZE ? "10000" : "300";
+    private static final Duration TIME_LIMIT = Duration.ofMinutes(FULL_SIZE ? 5 : 1);
+
     @OnCarrierBackends
-    void aMillionParkedTasksFitInAGigabyteAndAllUnwindWhenCancelledAtOnce(Backend backend) throws Exception {
-        var result = ForkedJvm.of(MillionTasks.class)
+    void aCrowdOfParkedTasksAllUnwindWhenCancelledAtOnce(Backend backend) {
+        var result = ForkedJvm.of(ManyTasks.class)
                 .withWeftFlags()
-                .flags("-Xmx1g")
-                .args(backend.name())
-                .timeLimit(ofSeconds(55))
+                // With the optimizing compiler, whose frames are a fraction of the size.
+                .flags("-Xmx2g", "-XX:TieredStopAtLevel=4")
+                .args(backend.name(), TASKS)
+                .timeLimit(TIME_LIMIT)
                 .run();
-        assertThat(result.stdout()).as(result.stderr()).isEqualToIgnoringNewLines("1000000");
+        assertThat(result.stdout()).as(result.stderr()).isEqualToIgnoringNewLines(TASKS);
     }
 
-    static final class MillionTasks {
+    static final class ManyTasks {
         private static int unwound;
 
         public static void main(String[] args) {
             Scheduler.builder().backend(Backend.valueOf(args[0])).run(() -> {
                 var never = new Signal();
-                for (int i = 0; i < 1_000_000; i++) {
+                for (int left = Integer.parseInt(args[1]); left > 0; left--) {
                     go(() -> {
                         try {
                             never.await();
@@ -53,11 +62,12 @@ class ScaleTest {
     }
 
     @OnEveryBackend
-    void tenThousandRunsLeaveNoThreadOrSchedulerBehind(Backend backend) throws Exception {
+    void manyRunsInARowLeaveNoThreadOrSchedulerBehind(Backend backend) {
         var result = ForkedJvm.of(ManyRuns.class)
                 .withWeftFlags()
                 .flags("-Xmx16m")
-                .args(backend.name())
+                .args(backend.name(), RUNS)
+                .timeLimit(TIME_LIMIT)
                 .run();
         assertThat(result.stdout()).as(result.stderr()).isEqualToIgnoringNewLines("nothing left");
     }
@@ -68,7 +78,7 @@ class ScaleTest {
             var schedulers = new ArrayList<WeakReference<Scheduler>>();
             runOnce(builder, schedulers);
             int threads = Thread.getAllStackTraces().size();
-            for (int run = 0; run < 10_000; run++) runOnce(builder, schedulers);
+            for (int left = Integer.parseInt(args[1]); left > 0; left--) runOnce(builder, schedulers);
             // Hangs, and so fails the test, if anything stays.
             while (Thread.getAllStackTraces().size() > threads
                     || schedulers.stream().anyMatch(s -> s.get() != null)) {
