@@ -12,7 +12,9 @@ import dev.weft.Backend;
 import dev.weft.Scheduler;
 import dev.weft.Weft;
 import dev.weft.chan.Chan;
+import dev.weft.sync.Mutex;
 import dev.weft.testing.ForkedJvm;
+import dev.weft.testing.OnCarrierBackends;
 import dev.weft.testing.OnEveryBackend;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -126,6 +128,51 @@ class TraceFileTest {
                 for (int i = 0; i < 10_000; i++) Chan.buffered(1).send(new byte[10_000]);
             });
         }
+    }
+
+    @OnCarrierBackends
+    void aHeapTooFullForTheNextEventEndsTheTraceAndSparesTheRun(Backend backend) {
+        var result = fork(FillsTheHeap.class)
+                .flags("-Xmx16m", "-XX:+UseSerialGC", "-Dweft.trace=full.html", "-Dweft.backend=" + backend)
+                .run();
+
+        assertThat(result.status()).as(result.stderr()).isZero();
+        PageData trace = PageData.of(directory.resolve("full.html"));
+        assertThat(trace.ending()).isEqualTo("finished");
+        assertThat(trace.events()).isBetween(2_000, FillsTheHeap.OPERATIONS - 1);
+    }
+
+    static final class FillsTheHeap {
+        static final int OPERATIONS = 100_000;
+        private static Object ballast;
+
+        public static void main(String[] args) {
+            Weft.run(() -> {
+                var mutex = new Mutex();
+                for (int i = 0; i < 2_000; i++) mutex.tryLock();
+                try {
+                    while (true) ballast = new Object[] {ballast, new byte[4_000]};
+                } catch (OutOfMemoryError _) {
+                    for (int i = 0; i < OPERATIONS; i++) mutex.tryLock();
+                }
+                ballast = null;
+            });
+        }
+    }
+
+    @OnEveryBackend
+    void theTraceIsWrittenWhenAStackOverflows(Backend backend) {
+        Path page = directory.resolve("trace.html");
+        var scheduler = Scheduler.builder().backend(backend).trace(page, 100);
+        assertThatThrownBy(() -> scheduler.run(() -> descend(new Mutex()))).isInstanceOf(StackOverflowError.class);
+
+        assertThat(PageData.of(page).message()).startsWith("java.lang.StackOverflowError");
+    }
+
+    @SuppressWarnings("InfiniteRecursion")
+    private static void descend(Mutex mutex) {
+        mutex.tryLock();
+        descend(mutex);
     }
 
     @OnEveryBackend

@@ -4,55 +4,80 @@ import dev.weft.internal.trace.EventBuffer;
 import dev.weft.internal.trace.TaskLabel;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Selectable;
+import java.util.Arrays;
 import java.util.List;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds a buffer's labels for tasks, operations and primitives, and adds those that it lacks. A label never refers to
- * the thing itself: a trace that kept a dead channel would keep everything that was left in it.
+ * Finds a buffer's labels for tasks and operations, and adds those that it lacks. A label never refers to the thing
+ * itself: a trace that kept a dead channel would keep everything that was left in it.
  */
 final class TraceLabels {
-    // Tasks and primitives both count from one, so their hashes are kept apart.
-    private static final int PRIMITIVE_HASHES = 512;
+    // Invariant: the two caches hold only labels of the buffer's current chunk. A collision costs another label.
+    private static final int SLOTS = 256;
     private static final int MOST_CASES = 8;
 
     private final EventBuffer buffer;
 
-    private record Primitive(String kind, @Nullable String name, long serial) {
-        Primitive(GuardState guard) {
-            this(guard.kind, guard.givenName(), guard.serial());
+    /** A task's id, shifted left past its label's index. Ids begin at one. */
+    private final long[] tasks = new long[SLOTS];
+
+    private final @Nullable Use[] uses = new Use[SLOTS];
+
+    /** An operation, on a primitive if it has a kind. */
+    private static final class Use {
+        final Operation operation;
+        final @Nullable String kind;
+        final @Nullable String name;
+        final long serial;
+        int index;
+
+        Use(Operation operation, @Nullable GuardState guard) {
+            this.operation = operation;
+            this.kind = guard == null ? null : guard.kind;
+            this.name = guard == null ? null : guard.givenName();
+            this.serial = guard == null ? 0 : guard.serial();
+        }
+
+        /** An equal string that is not the same one only costs another label. */
+        boolean isOn(@Nullable GuardState guard) {
+            if (guard == null) return kind == null;
+            return serial == guard.serial() && kind == guard.kind && name == guard.givenName();
+        }
+
+        String primitive() {
+            return kind == null ? "" : GuardState.describe(kind, name, serial);
         }
 
         @Override
         public String toString() {
-            return GuardState.describe(kind, name, serial);
+            return kind == null ? operation.name() : operation.name() + " on " + primitive();
         }
     }
 
-    /** The first cases of a select. */
+    /** A select, with its first cases. */
     private static final class Cases {
-        private final Operation[] operations;
-        private final Primitive[] primitives;
+        private final Operation operation;
+        private final Use[] first;
         private final int count;
 
-        Cases(List<?> cases) {
+        Cases(Operation operation, List<?> cases) {
+            this.operation = operation;
             count = cases.size();
-            operations = new Operation[Math.min(count, MOST_CASES)];
-            primitives = new Primitive[operations.length];
-            for (int i = 0; i < operations.length; i++) {
+            first = new Use[Math.min(count, MOST_CASES)];
+            for (int i = 0; i < first.length; i++) {
                 var each = (Selectable) cases.get(i);
-                operations[i] = each.operation();
-                primitives[i] = new Primitive((GuardState) each.guard());
+                first[i] = new Use(each.operation(), (GuardState) each.guard());
             }
         }
 
         @Override
         public String toString() {
             var text = new StringJoiner(" or ").setEmptyValue("no case");
-            for (int i = 0; i < operations.length; i++) text.add(primitives[i] + " (" + operations[i].name() + ")");
+            for (Use each : first) text.add(each.primitive() + " (" + each.operation.name() + ")");
             if (count > MOST_CASES) text.add(count - MOST_CASES + " more");
-            return text.toString();
+            return operation.name() + " on " + text;
         }
     }
 
@@ -64,33 +89,45 @@ final class TraceLabels {
         return new TaskLabel(task.id(), task.givenName());
     }
 
+    /** Makes room in the buffer for one event. Comes before that event's labels are asked for. */
+    void beginEvent() {
+        if (buffer.isChunkFull()) beginChunk();
+    }
+
+    private void beginChunk() {
+        Arrays.fill(tasks, 0);
+        Arrays.fill(uses, null);
+        buffer.beginChunk();
+    }
+
     int of(TaskState task) {
-        int hash = (int) task.id();
-        int guess = buffer.guess(hash);
-        if (buffer.label(guess) instanceof TaskLabel label && label.id() == task.id()) return guess;
-        return buffer.addLabel(hash, newLabel(task));
+        long id = task.id();
+        long known = tasks[(int) id & (SLOTS - 1)];
+        return known >>> Character.SIZE == id ? (char) known : add(task);
     }
 
-    @SuppressWarnings("ReferenceEquality") // an equal string that is not the same only costs another label
-    int of(@Nullable Operation operation) {
-        if (operation == null) return EventBuffer.NONE;
-        String name = operation.name();
-        int guess = buffer.guess(name.hashCode());
-        return buffer.label(guess) == name ? guess : buffer.addLabel(name.hashCode(), name);
+    private int add(TaskState task) {
+        int index = buffer.addLabel(newLabel(task));
+        tasks[(int) task.id() & (SLOTS - 1)] = task.id() << Character.SIZE | index;
+        return index;
     }
 
-    /** Takes a guard, a select's list of cases, or null. */
-    @SuppressWarnings("ReferenceEquality") // as above
-    int ofTarget(@Nullable Object target) {
-        if (!(target instanceof GuardState guard)) {
-            return target instanceof List<?> cases ? buffer.addLabel(0, new Cases(cases)) : EventBuffer.NONE;
+    /** The target is a guard, a select's list of cases, or null. */
+    int of(Operation operation, @Nullable Object target) {
+        if (target != null && !(target instanceof GuardState)) {
+            return buffer.addLabel(new Cases(operation, (List<?>) target));
         }
-        int hash = PRIMITIVE_HASHES + (int) guard.serial();
-        int guess = buffer.guess(hash);
-        boolean known = buffer.label(guess) instanceof Primitive label
-                && label.serial() == guard.serial()
-                && label.kind() == guard.kind
-                && label.name() == guard.givenName();
-        return known ? guess : buffer.addLabel(hash, new Primitive(guard));
+        var guard = (GuardState) target;
+        int slot = (operation.name().hashCode() + (guard == null ? 0 : 7 * (int) guard.serial())) & (SLOTS - 1);
+        Use known = uses[slot];
+        return known != null && known.operation == operation && known.isOn(guard)
+                ? known.index
+                : add(new Use(operation, guard), slot);
+    }
+
+    private int add(Use use, int slot) {
+        use.index = buffer.addLabel(use);
+        uses[slot] = use;
+        return use.index;
     }
 }

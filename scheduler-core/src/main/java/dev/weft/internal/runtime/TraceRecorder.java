@@ -75,7 +75,7 @@ final class TraceRecorder implements Observer {
     /** Takes in what other threads have queued, and returns the time at which a task's turn begins. */
     private long beginTurn(boolean lastReadingIsRecent) {
         if (fromOutside.isEmpty()) return sparesClock && lastReadingIsRecent ? lastReading : readClock();
-        for (Event event; !closed && (event = fromOutside.poll()) != null; ) buffer.add(event);
+        for (Event event; !closed && (event = fromOutside.poll()) != null; ) record(event);
         return readClock();
     }
 
@@ -93,11 +93,17 @@ final class TraceRecorder implements Observer {
         if (cause instanceof TaskState other && other.scheduler == scheduler && mayWrite()) {
             record(kind, timeWithinTurn(), task, other, null, null, null);
         } else {
-            recordFromAnywhere(kind, task, describe((Waiter) cause));
+            recordFromAnywhere(kind, task, cause);
         }
     }
 
-    private @Nullable Object describe(Waiter cause) {
+    /** Takes a waker, a failure or null. */
+    private @Nullable Object labelOf(@Nullable Object subject) {
+        if (subject instanceof Throwable failure) {
+            String text = TraceData.describe(failure);
+            return text.length() > LONGEST_FAILURE ? text.substring(0, LONGEST_FAILURE) + "..." : text;
+        }
+        if (!(subject instanceof Waiter cause)) return null;
         if (cause.scheduler == null) return Thread.currentThread() == scheduler.dispatcher.carrier ? null : "" + cause;
         return cause.scheduler == scheduler
                 ? TraceLabels.newLabel((TaskState) cause)
@@ -152,9 +158,7 @@ final class TraceRecorder implements Observer {
     @Override
     public void ended(Task task, @Nullable Throwable failure) {
         if (failure != null) {
-            String text = TraceData.describe(failure);
-            String kept = text.length() > LONGEST_FAILURE ? text.substring(0, LONGEST_FAILURE) + "..." : text;
-            recordFromAnywhere(Kind.ENDED, TaskState.of(task), kept);
+            recordFromAnywhere(Kind.ENDED, TaskState.of(task), failure);
         } else if (lock != null) {
             record(Kind.ENDED, now(), TaskState.of(task));
         }
@@ -184,8 +188,25 @@ final class TraceRecorder implements Observer {
         if (closed) return;
         if (lock != null) lock.lock();
         try {
-            int subject = cause != null ? labels.of(cause) : labels.of(operation);
-            buffer.add(kind, time, labels.of(task), subject, labels.ofTarget(target), outcome);
+            labels.beginEvent();
+            int subject = cause != null
+                    ? labels.of(cause)
+                    : operation != null ? labels.of(operation, target) : EventBuffer.NONE;
+            buffer.add(kind, time, labels.of(task), subject, outcome);
+        } catch (VirtualMachineError e) {
+            lose(e);
+        } finally {
+            if (lock != null) lock.unlock();
+        }
+    }
+
+    private void record(Event event) {
+        if (lock != null) lock.lock();
+        try {
+            labels.beginEvent();
+            buffer.add(event);
+        } catch (VirtualMachineError e) {
+            lose(e);
         } finally {
             if (lock != null) lock.unlock();
         }
@@ -193,19 +214,20 @@ final class TraceRecorder implements Observer {
 
     private void recordFromAnywhere(Kind kind, @Nullable TaskState task, @Nullable Object subject) {
         if (closed) return;
-        boolean writes = mayWrite();
-        long time = writes ? readClock() : now();
-        var event = new Event(kind, time, task == null ? null : TraceLabels.newLabel(task), subject, null, null);
-        if (!writes) {
-            fromOutside.add(event);
-            return;
-        }
-        if (lock != null) lock.lock();
         try {
-            buffer.add(event);
-        } finally {
-            if (lock != null) lock.unlock();
+            boolean writes = mayWrite();
+            long time = writes ? readClock() : now();
+            var event = new Event(kind, time, task == null ? null : TraceLabels.newLabel(task), labelOf(subject), null);
+            if (writes) record(event);
+            else fromOutside.add(event);
+        } catch (VirtualMachineError e) {
+            lose(e);
         }
+    }
+
+    /** An event is not worth a half-made switch. With the heap full, each further try would cost a collection. */
+    private void lose(VirtualMachineError cause) {
+        if (cause instanceof OutOfMemoryError) closed = true;
     }
 
     /** From any thread: records nothing more, so that abandoned tasks cannot write the buffer from several threads. */

@@ -4,14 +4,13 @@ import dev.weft.spi.Outcome;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thing that happened. Its subject and object are labels: small immutable values whose {@code toString} is called
- * only when the trace is written.
+ * One thing that happened. Its subject is a label: a small value whose {@code toString} is called only when the trace
+ * is written.
  *
- * @param kind what happened, which also says what the subject and the object are
+ * @param kind what happened, which also says what the subject is
  * @param time nanoseconds on the trace's clock
  * @param task to whom it happened; null only for {@link Kind#STOPPED}
- * @param subject an operation's name, or whoever caused the event
- * @param object what the operation was on
+ * @param subject an operation with what it was on, or whoever caused the event
  * @param outcome how a wait ended
  */
 public record Event(
@@ -19,7 +18,6 @@ public record Event(
         long time,
         @Nullable TaskLabel task,
         @Nullable Object subject,
-        @Nullable Object object,
         @Nullable Outcome outcome) {
     /** The time of an event that did not read the clock. It gets that of the next event that did. */
     public static final long UNTIMED = Long.MIN_VALUE;
@@ -51,6 +49,6 @@ public record Event(
     }
 
     Event at(long otherTime) {
-        return new Event(kind, otherTime, task, subject, object, outcome);
+        return new Event(kind, otherTime, task, subject, outcome);
     }
 }

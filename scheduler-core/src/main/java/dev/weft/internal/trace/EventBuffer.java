@@ -10,25 +10,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the newest events in primitive arrays, and counts the rest. One writer at a time; any thread may read. */
 public final class EventBuffer {
-    // An event is two longs: its time, and its kind, outcome and three indexes into its own chunk's labels. Labels go
+    // An event is two longs: its time, and its kind, outcome and two indexes into its own chunk's labels. Labels go
     // when their chunk does, so memory is bounded however many tasks and primitives come and go.
-    // Invariant: the current chunk has room for one more event, so the labels that a writer adds stay with that event.
+    // A writer begins a chunk if the last is full, adds its labels, and then its event. It may fail at any of these
+    // steps, for lack of memory or stack, and leave the buffer sound.
     // A chunk is never reused, and its count is stored after the event, so a racing reader sees only whole events.
 
     /** The index of no label. */
     public static final int NONE = 0;
 
     private static final int CHUNK_EVENTS = 1024;
-    private static final int HINTS = 1024;
     private static final Event.Kind[] KINDS = Event.Kind.values();
     private static final Outcome[] OUTCOMES = Outcome.values();
 
     private final int capacity;
     private final @Nullable Chunk[] ring;
     private Chunk current = new Chunk(0);
-
-    /** By hash, where a label was last put. A hint may be stale, so the writer checks what it finds. */
-    private final char[] hints = new char[HINTS];
 
     private static final class Chunk {
         final long number;
@@ -57,49 +54,40 @@ public final class EventBuffer {
         ring[0] = current;
     }
 
-    /** Returns the index of the label that was last added with this hash, or of some other label, or NONE. */
-    public int guess(int hash) {
-        int index = hints[hash & (HINTS - 1)];
-        return index < current.labelCount ? index : NONE;
+    /** Returns whether a chunk must be begun before the next event and its labels. */
+    public boolean isChunkFull() {
+        return current.count == CHUNK_EVENTS;
     }
 
-    /** Returns the label at an index that was given out since the last event. */
-    public @Nullable Object label(int index) {
-        return current.labels[index];
-    }
-
-    /** Adds a label for the next event, and returns its index. */
-    public int addLabel(int hash, Object label) {
+    /** Adds a label, and returns the index that stands for it until the next chunk. */
+    public int addLabel(@Nullable Object label) {
+        if (label == null) return NONE;
         Chunk chunk = current;
-        int index = chunk.labelCount++;
+        int index = chunk.labelCount;
         if (index == chunk.labels.length) chunk.labels = Arrays.copyOf(chunk.labels, 2 * index);
         chunk.labels[index] = label;
-        hints[hash & (HINTS - 1)] = (char) index;
+        chunk.labelCount = index + 1;
         return index;
     }
 
-    /** Adds an event whose task, subject and object are label indexes. */
-    public void add(Event.Kind kind, long time, int task, int subject, int object, @Nullable Outcome outcome) {
+    /** Adds an event whose task and subject are label indexes. */
+    public void add(Event.Kind kind, long time, int task, int subject, @Nullable Outcome outcome) {
         Chunk chunk = current;
         int count = chunk.count;
         long head = kind.ordinal() | (outcome == null ? 0 : outcome.ordinal() + 1) << 8;
         chunk.words[2 * count] = time;
-        chunk.words[2 * count + 1] = head | (long) task << 16 | (long) subject << 32 | (long) object << 48;
+        chunk.words[2 * count + 1] = head | (long) task << 16 | (long) subject << 32;
         VarHandle.storeStoreFence();
         chunk.count = count + 1;
-        if (count + 1 == CHUNK_EVENTS) beginChunk();
     }
 
     /** Adds an event that brings its own labels. */
     public void add(Event event) {
-        add(event.kind(), event.time(), own(event.task()), own(event.subject()), own(event.object()), event.outcome());
+        add(event.kind(), event.time(), addLabel(event.task()), addLabel(event.subject()), event.outcome());
     }
 
-    private int own(@Nullable Object label) {
-        return label == null ? NONE : addLabel(0, label);
-    }
-
-    private void beginChunk() {
+    /** Begins a chunk, in place of the oldest if there are enough. */
+    public void beginChunk() {
         var next = new Chunk(current.number + 1);
         VarHandle.storeStoreFence();
         ring[(int) (next.number % ring.length)] = next;
@@ -139,7 +127,6 @@ public final class EventBuffer {
                 chunk.words[2 * index],
                 (TaskLabel) labels[(char) (word >>> 16)],
                 labels[(char) (word >>> 32)],
-                labels[(char) (word >>> 48)],
                 outcome == 0 ? null : OUTCOMES[outcome - 1]);
     }
 

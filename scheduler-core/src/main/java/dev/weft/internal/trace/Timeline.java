@@ -120,7 +120,7 @@ final class Timeline {
                 && first.waitedFor == null
                 && !task.waits().isEmpty()) {
             first.waitedFor = task.waits().stream()
-                    .map(wait -> describe(wait.operation(), wait.primitive()))
+                    .map(wait -> wait.operation() + " on " + wait.primitive())
                     .collect(Collectors.joining(" or "));
         }
     }
@@ -205,11 +205,7 @@ final class Timeline {
     }
 
     private static String describe(Event event) {
-        return describe(event.subject(), event.object());
-    }
-
-    private static String describe(@Nullable Object operation, @Nullable Object target) {
-        return target == null ? String.valueOf(operation) : operation + " on " + target;
+        return String.valueOf(event.subject());
     }
 
     /** Returns the lanes in the order of their tasks' ids. */

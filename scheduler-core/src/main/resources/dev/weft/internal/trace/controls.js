@@ -136,7 +136,7 @@ function drawHeader() {
   document.title = `${oneLine(trace.scheduler)} \u00b7 Weft trace`;
   byId("headline").textContent = byId("headline").title = headline();
   document.querySelector("header").classList.toggle("trouble", trace.message !== "" || inCycle.size > 0);
-  const length = formatTime(trace.times[lastStep] - trace.times[0]);
+  const length = formatTime(trace.times[stopStep] - trace.times[0]);
   byId("facts").textContent = [
     `Scheduler ${oneLine(trace.scheduler)}`, `${trace.backend} backend`, count(trace.tasks.length, "task"),
     `${count(trace.events, "event")} in ${length}${trace.clock === "virtual" ? " of simulated time" : ""}`,
