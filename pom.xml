@@ -16,12 +16,14 @@
     <module>sync-primitives</module>
     <module>test-kit</module>
     <module>examples</module>
+    <module>stress</module>
   </modules>
 
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <jspecify.version>1.0.1</jspecify.version>
     <weft.jvmFlags>--add-opens java.base/java.lang=ALL-UNNAMED --add-exports java.base/jdk.internal.vm=ALL-UNNAMED</weft.jvmFlags>
     <!-- Empty, so that -DargLine and coverage agents add to the flags above. -->
     <argLine/>
@@ -113,7 +115,7 @@
     <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
-      <version>1.0.1</version>
+      <version>${jspecify.version}</version>
       <scope>provided</scope>
     </dependency>
     <dependency>

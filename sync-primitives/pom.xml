@@ -39,4 +39,46 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <!-- Mutation testing of Chan, select and Mutex: see docs/stress.md. -->
+      <id>pit</id>
+      <properties>
+        <pit.classes>dev.weft.chan.Chan,dev.weft.chan.ChanSend,dev.weft.chan.ChanReceive,dev.weft.chan.Ring,dev.weft.chan.Select,dev.weft.chan.Case*,dev.weft.chan.Queued*,dev.weft.chan.GuardOrder,dev.weft.sync.Mutex</pit.classes>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <executions>
+              <execution>
+                <phase>process-test-classes</phase>
+                <goals>
+                  <goal>mutationCoverage</goal>
+                </goals>
+              </execution>
+            </executions>
+            <configuration>
+              <targetClasses>${pit.classes}</targetClasses>
+              <targetTests>dev.weft.chan.Chan*Test,dev.weft.chan.Select*Test,dev.weft.sync.MutexTest,dev.weft.sync.LockContractTest</targetTests>
+              <argLine>${weft.jvmFlags} -Xmx512m</argLine>
+              <parseSurefireArgLine>false</parseSurefireArgLine>
+              <threads>1</threads>
+              <outputFormats>HTML,CSV</outputFormats>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

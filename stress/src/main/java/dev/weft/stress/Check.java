@@ -1,0 +1,72 @@
+package dev.weft.stress;
+
+import dev.weft.stress.model.ModelRun;
+import dev.weft.stress.soak.Soak;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * A program that examines Weft in a JVM of its own.
+ *
+ * @param command what follows {@code java} and the class path
+ * @param report the lines of its output that are worth showing. It has not passed unless there is one
+ */
+record Check(String name, List<String> command, Pattern report) {
+    /** The flags of both single-carrier backends. */
+    static final List<String> WEFT_FLAGS = List.of(
+            "--add-opens=java.base/java.lang=ALL-UNNAMED", "--add-exports=java.base/jdk.internal.vm=ALL-UNNAMED");
+
+    private Check(String name, String report, Object... command) {
+        this(name, List.of(command).stream().map(String::valueOf).toList(), Pattern.compile(report));
+    }
+
+    static Check soak(long seed, int seconds, int patienceSeconds) {
+        return new Check(
+                "soak",
+                "^\\d+ s: |^Every value",
+                "-Xmx64m",
+                "-XX:+ExitOnOutOfMemoryError",
+                Soak.class.getName(),
+                seed,
+                seconds,
+                patienceSeconds);
+    }
+
+    static Check model(long seed, int programs, int patienceSeconds) {
+        return new Check(
+                "model",
+                "properties held",
+                "-Xmx512m",
+                "-Dweft.stress.patience=" + patienceSeconds,
+                ModelRun.class.getName(),
+                seed,
+                programs);
+    }
+
+    // This and jcstress's tests are compiled only in the "stress" profile, so they are named in text.
+    static Check lincheck(int scenarios) {
+        return new Check(
+                "lincheck",
+                "scenarios held",
+                "-Xmx1g",
+                "-XX:+EnableDynamicAgentLoading",
+                "dev.weft.stress.lincheck.Linearizability",
+                scenarios);
+    }
+
+    /** Naming the JVM's flags keeps jcstress to one configuration, where it would try a dozen. */
+    static Check jcstress(String tests) {
+        return new Check(
+                "jcstress",
+                "Results: ([1-9]\\d*) planned; \\1 passed",
+                "-Xmx512m",
+                "org.openjdk.jcstress.Main",
+                "-m=quick",
+                "-c=2",
+                "-sc=false",
+                "-af=NONE",
+                "-t=" + tests,
+                "-r=jcstress",
+                "-jvmArgs=" + String.join(" ", WEFT_FLAGS));
+    }
+}
