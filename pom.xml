@@ -267,6 +267,7 @@
               <quiet>true</quiet>
               <detectOfflineLinks>false</detectOfflineLinks>
               <locale>en</locale>
+              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
               <additionalOptions>--no-fonts</additionalOptions>
             </configuration>
             <executions>

@@ -29,6 +29,7 @@ import dev.weft.sync.Mutex;
 import dev.weft.sync.RWMutex;
 import dev.weft.sync.Semaphore;
 import dev.weft.sync.WaitGroup;
+import dev.weft.testing.ForkedJvm;
 import dev.weft.testing.OnCarrierBackends;
 import dev.weft.testing.OnEveryBackend;
 import dev.weft.testing.Runs;
@@ -43,6 +44,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The largest and smallest arguments that the types allow. */
@@ -217,5 +219,34 @@ class ExtremesTest {
             assertThat(members).hasValue(3);
         });
         assertThat(trace).isNotEmptyFile();
+    }
+
+    @Test
+    void aStackThatNoThreadCanHaveIsAClearFailureAndLeavesTheTraceFileFree(@TempDir Path directory) {
+        // Forked, because the JVM reports the refusal on its own standard output.
+        var result = ForkedJvm.of(LargestStack.class)
+                .withWeftFlags()
+                .directory(directory)
+                .run();
+
+        assertThat(result.stdout().lines())
+                .as(result.stderr())
+                .filteredOn(line -> line.startsWith("Could not start the thread of") && line.contains("stackSize"))
+                .hasSameSizeAs(Backend.values());
+        assertThat(result.status()).as(result.stderr()).isZero();
+    }
+
+    static final class LargestStack {
+        public static void main(String[] args) {
+            for (Backend backend : Backend.values()) {
+                var scheduler = Scheduler.builder().backend(backend).trace(Path.of("trace.json"));
+                try {
+                    scheduler.stackSize(Long.MAX_VALUE).run(() -> {});
+                } catch (IllegalStateException e) {
+                    System.out.println(e.getMessage());
+                }
+                scheduler.stackSize(1 << 20).run(() -> {});
+            }
+        }
     }
 }

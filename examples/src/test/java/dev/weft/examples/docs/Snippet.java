@@ -12,7 +12,7 @@ import org.commonmark.parser.IncludeSourceSpans;
 import org.commonmark.parser.Parser;
 
 /**
- * A Java block of a Markdown page. docs/development.md tells how to write one.
+ * A Java block of a Markdown page. CONTRIBUTING.md tells how to write one.
  *
  * @param comments the HTML comments that stand just before it
  */

@@ -20,6 +20,7 @@ final class SnippetCompiler implements AutoCloseable {
     private static final Pattern STARTS_ITS_OWN_RUN =
             Pattern.compile("Weft\\.(run|call)\\(|Scheduler\\.builder\\(|\\bexplore\\(");
     private static final Pattern HAS_ENTRY_POINT = Pattern.compile("\\bvoid main\\(|@(Weft)?Test\\b");
+    private static final Pattern PACKAGE = Pattern.compile("package ([\\w.]+);");
     private static final Pattern TOP_LEVEL_CLASS = Pattern.compile("(?m)^(?:public )?(?:final )?class (\\w+)");
     private static final String IMPORTS = """
             import module java.base;
@@ -40,7 +41,8 @@ final class SnippetCompiler implements AutoCloseable {
     /** Compiles the snippet into an empty directory, and returns the name of its class. */
     String compile(Snippet snippet, Path directory) throws IOException {
         String code = snippet.codeWithGivens();
-        boolean wholeFile = code.stripLeading().startsWith("import ");
+        var inPackage = PACKAGE.matcher(code.stripLeading());
+        boolean wholeFile = code.stripLeading().startsWith("import ") || inPackage.lookingAt();
         var declared = TOP_LEVEL_CLASS.matcher(code);
         boolean compact = code.contains("\nvoid main(");
         String name = wholeFile && !compact && declared.find() ? declared.group(1) : "Main";
@@ -53,7 +55,7 @@ final class SnippetCompiler implements AutoCloseable {
             throw new AssertionError(snippet + " does not compile:\n"
                     + problems.getDiagnostics().stream().map(Object::toString).collect(joining("\n")));
         }
-        return name;
+        return inPackage.lookingAt() ? inPackage.group(1) + "." + name : name;
     }
 
     private static String wrap(String code) {

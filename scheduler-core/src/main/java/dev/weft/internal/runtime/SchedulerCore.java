@@ -129,9 +129,13 @@ public final class SchedulerCore {
         if (watch != null) watch.begin();
         try {
             dispatcher.carrier.start();
-        } catch (RuntimeException | Error e) {
+        } catch (RuntimeException | Error noThread) {
             if (watch != null) watch.end();
-            throw e;
+            if (tracer != null) tracer.finish();
+            throw new IllegalStateException(
+                    "Could not start the thread of " + this + ". Close schedulers that are no longer needed, lower"
+                            + " stackSize, or raise the system's limit. The cause: " + noThread,
+                    noThread);
         }
     }
 
