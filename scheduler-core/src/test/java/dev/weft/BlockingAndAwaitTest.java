@@ -132,4 +132,11 @@ class BlockingAndAwaitTest {
         Runs.run(backend, () -> awaitParked(go(() -> Weft.await(future))));
         assertThat(future).isNotDone();
     }
+
+    @OnEveryBackend
+    void aCancelledAwaitLeavesNothingOnTheFuture(Backend backend) {
+        var longLived = new CompletableFuture<String>();
+        Runs.run(backend, () -> Runs.awaitParked(Weft.go(() -> Weft.await(longLived))));
+        assertThat(longLived.getNumberOfDependents()).isZero();
+    }
 }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.testing.OnCarrierBackends;
 import dev.weft.testing.OnEveryBackend;
+import dev.weft.testing.Runs;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -111,5 +112,32 @@ class ExecutorViewTest {
                     .isInstanceOf(InterruptedException.class);
             assertThat(Thread.interrupted()).isFalse();
         }
+    }
+
+    @OnEveryBackend
+    void invokeAnyInATaskParksOnlyThatTask(Backend backend) throws Exception {
+        Callable<String> failing = () -> {
+            throw new IOException("boom");
+        };
+        Runs.run(backend, () -> {
+            var executor = Scheduler.current().asExecutorService();
+            assertThat(executor.invokeAny(List.of(failing, () -> "second"))).isEqualTo("second");
+            assertThatThrownBy(() -> executor.invokeAny(List.of(failing, failing)))
+                    .isInstanceOf(ExecutionException.class)
+                    .hasRootCauseMessage("boom");
+            assertThatThrownBy(
+                            () -> executor.invokeAny(List.of(ExecutorViewTest::sleepForADay), 1, TimeUnit.MILLISECONDS))
+                    .isInstanceOf(TimeoutException.class);
+            assertThatThrownBy(() -> executor.invokeAny(List.of())).isInstanceOf(IllegalArgumentException.class);
+        });
+    }
+
+    @OnEveryBackend
+    void cancellingATaskThatIsClosingItStopsTheJobs(Backend backend) {
+        var executor = start(backend);
+        Future<String> job = executor.submit(ExecutorViewTest::sleepForADay);
+        Runs.run(backend, () -> Runs.awaitParked(Weft.go(executor::close)));
+        assertThat(executor.isTerminated()).isTrue();
+        assertThat(job.state()).isNotEqualTo(Future.State.SUCCESS);
     }
 }

@@ -11,11 +11,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.weft.Backend;
+import dev.weft.Scheduler;
 import dev.weft.Weft;
 import dev.weft.testing.OnEveryBackend;
 import dev.weft.testing.Runs;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 
@@ -131,6 +133,25 @@ class CancelScopeTest {
                                 .isThrownBy(inner::close)
                                 .withMessageContaining("belongs to"))
                         .join();
+            }
+        });
+    }
+
+    @OnEveryBackend
+    void anInterruptThatCancelledCodeRestoresEndsWithTheScope(Backend backend) {
+        Runs.run(backend, () -> {
+            for (boolean cleansUpFirst : new boolean[] {false, true}) {
+                try (var scope = CancelScope.open()) {
+                    scope.cancel();
+                    var executor = Scheduler.current().asExecutorService();
+                    assertThatThrownBy(() -> executor.awaitTermination(1, TimeUnit.DAYS))
+                            .isInstanceOf(InterruptedException.class);
+                    if (cleansUpFirst) Weft.uncancellable(() -> {});
+                    Thread.currentThread().interrupt();
+                }
+                assertThat(Thread.interrupted())
+                        .as("cleans up first: " + cleansUpFirst)
+                        .isFalse();
             }
         });
     }

@@ -28,6 +28,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -195,5 +197,31 @@ class StartedOutsidersTest {
         assertThatThrownBy(
                         () -> scheduler.run(() -> go(() -> new Signal().await()).join()))
                 .isInstanceOf(DeadlockException.class);
+    }
+
+    @OnEveryBackend
+    void aSchedulerStartedInABlockingCallIsWaitedFor(Backend backend) {
+        assertDeadlocksAfter(
+                backend,
+                job -> blocking(() -> {
+                    ExecutorService inner =
+                            Scheduler.builder().backend(backend).start().asExecutorService();
+                    inner.execute(job);
+                    inner.shutdown();
+                }));
+    }
+
+    @OnEveryBackend
+    @DisabledOnOs(OS.WINDOWS)
+    void theVerdictFollowsOnceAChildProcessHasReportedItsExit(Backend backend) {
+        var exited = new AtomicBoolean();
+        assertDeadlocks(backend, () -> {
+            var exit = new Signal();
+            var _ = new ProcessBuilder("sleep", "0.1").start().onExit().thenRun(exit::fire);
+            exit.await();
+            exited.set(true);
+            new Signal().await();
+        });
+        assertThat(exited).isTrue();
     }
 }

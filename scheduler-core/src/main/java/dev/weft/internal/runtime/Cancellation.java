@@ -34,6 +34,7 @@ final class Cancellation {
         volatile int pendingDeadlines;
         boolean cancelledWhileHidden;
         boolean interruptedBeforeHidden;
+        boolean interruptWasOurs;
 
         Level(@Nullable Level outer) {
             this.outer = outer;
@@ -58,13 +59,19 @@ final class Cancellation {
 
     /** Notes that a CancellationException is being thrown, and returns whether one was already. */
     boolean thrownBefore() {
+        // Code that hears of it as an InterruptedException sets the flag again, which must end with the region too.
+        if (!Thread.currentThread().isInterrupted()) interruptIsOurs = true;
         boolean before = thrown;
         thrown = true;
         return before;
     }
 
-    /** Cancels a scope or, given null, the whole task. From any thread. */
-    void cancel(@Nullable Scope scope) {
+    /**
+     * Cancels a scope or, given null, the whole task. From any thread.
+     *
+     * @param later takes the wake-up, for the caller to run; null to wake the waiter now
+     */
+    void cancel(@Nullable Scope scope, @Nullable List<Runnable> later) {
         boolean claimed = false;
         boolean hidden;
         List<Runnable> actions;
@@ -92,6 +99,17 @@ final class Cancellation {
         } finally {
             lock.unlock();
         }
+        if (later == null) deliver(toInterrupt, claimed, hidden, actions);
+        else later.add(delivery(toInterrupt, claimed, hidden, actions));
+    }
+
+    private Runnable delivery(
+            @Nullable Thread toInterrupt, boolean claimed, boolean hidden, @Nullable List<Runnable> actions) {
+        return () -> deliver(toInterrupt, claimed, hidden, actions);
+    }
+
+    private void deliver(
+            @Nullable Thread toInterrupt, boolean claimed, boolean hidden, @Nullable List<Runnable> actions) {
         try {
             // Before the wake-up, so that the flag is set by the time the wait throws.
             if (toInterrupt != null) interruptFromOutside(toInterrupt);
@@ -198,9 +216,8 @@ final class Cancellation {
             lock.unlock();
         }
         awaitInterrupts();
-        boolean interrupted = Thread.interrupted();
-        if (interrupted && interruptIsOurs) hidden.cancelledWhileHidden = true;
-        else hidden.interruptedBeforeHidden = interrupted;
+        hidden.interruptedBeforeHidden = Thread.interrupted();
+        hidden.interruptWasOurs = interruptIsOurs;
         interruptIsOurs = false;
     }
 
@@ -215,8 +232,8 @@ final class Cancellation {
         } finally {
             lock.unlock();
         }
+        if (outer.interruptWasOurs) interruptIsOurs = true;
         if (outer.interruptedBeforeHidden) Thread.currentThread().interrupt();
-        outer.interruptedBeforeHidden = false;
         if (cancelledMeanwhile) interrupt(waiter.thread);
     }
 

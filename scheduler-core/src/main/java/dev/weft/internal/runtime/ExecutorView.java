@@ -2,6 +2,7 @@ package dev.weft.internal.runtime;
 
 import dev.weft.spi.Operation;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
@@ -9,10 +10,13 @@ import java.util.concurrent.AbstractExecutorService;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -65,13 +69,37 @@ public final class ExecutorView extends AbstractExecutorService {
     }
 
     @Override
+    public <T extends @Nullable Object> T invokeAny(Collection<? extends Callable<T>> jobs)
+            throws InterruptedException, ExecutionException {
+        try {
+            return invokeAny(jobs, Long.MAX_VALUE, TimeUnit.NANOSECONDS);
+        } catch (TimeoutException e) {
+            throw new AssertionError("A wait without a limit timed out", e);
+        }
+    }
+
+    /** The inherited one waits on a JDK queue, which stalls a carrier of continuations. */
+    @Override
+    public <T extends @Nullable Object> T invokeAny(Collection<? extends Callable<T>> jobs, long timeout, TimeUnit unit)
+            throws InterruptedException, ExecutionException, TimeoutException {
+        List<ScopedFuture<T>> rivals = jobs.stream().map(ScopedFuture<T>::new).toList();
+        Future<T> first = ScopedFuture.firstSuccessOf(rivals);
+        try {
+            rivals.forEach(this::execute);
+            return first.get(timeout, unit);
+        } finally {
+            for (Future<T> rival : rivals) rival.cancel(true);
+        }
+    }
+
+    @Override
     public void shutdown() {
         scheduler.shutdown.drain();
     }
 
     @Override
     public List<Runnable> shutdownNow() {
-        shutdown();
+        // No shutdown() first: that would have the idle workers judged a deadlock before they are cancelled.
         var neverRun = new ArrayList<Runnable>();
         for (AtomicReference<@Nullable Runnable> slot : unstarted) {
             if (take(slot) instanceof Runnable job) neverRun.add(job);

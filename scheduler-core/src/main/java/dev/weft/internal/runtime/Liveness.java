@@ -47,9 +47,12 @@ final class Liveness {
 
     /** Gives a verdict, or aborts a task during shutdown, if it can. Returns the nanoseconds until it should be asked again. */
     long whenIdle() {
+        // In this order, or a close in between would pass for a scheduler that waits for its tasks to finish.
+        if (!isJudging()) return SchedulerClock.NEVER;
         boolean stopping = scheduler.shutdown.isStopping();
+        if (scheduler.shutdown.isCancelling()) return SOON;
         Dispatcher dispatcher = scheduler.dispatcher;
-        if (!isJudging() || (!stopping && dispatcher.hasAlarms())) return SchedulerClock.NEVER;
+        if (!stopping && dispatcher.hasAlarms()) return SchedulerClock.NEVER;
         // Examining everyone after each abort would be quadratic, and a proof holds until some task waits anew.
         if (dispatcher.takeNewWaits()) provenWhileStopping = false;
         if (provenWhileStopping) return abortYoungest();

@@ -2,6 +2,7 @@ package dev.weft.internal.runtime;
 
 import dev.weft.internal.engine.OwnThread;
 import dev.weft.internal.engine.ThreadEngine;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -21,21 +22,23 @@ final class Outsiders {
     private static final String VIRTUAL_GROUP = "VirtualThreads";
 
     /** Copied into each new thread as it is constructed, which is the only notice that the JDK gives. */
-    private static final InheritableThreadLocal<@Nullable VirtualBirths> BIRTHS = new InheritableThreadLocal<>() {
+    private static final InheritableThreadLocal<@Nullable Births> BIRTHS = new InheritableThreadLocal<>() {
         @Override
-        protected @Nullable VirtualBirths childValue(@Nullable VirtualBirths births) {
-            if (births != null && !births.seen && isConstructingVirtualOutsider()) births.seen = true;
+        protected @Nullable Births childValue(@Nullable Births births) {
+            if (births != null && !births.virtualThread && isConstructingVirtualOutsider()) births.virtualThread = true;
             return births;
         }
     };
 
-    private static final class VirtualBirths {
-        volatile boolean seen;
+    /** What cannot be found by looking at the platform threads. */
+    private static final class Births {
+        final Set<SchedulerCore> schedulers = ConcurrentHashMap.newKeySet();
+        volatile boolean virtualThread;
     }
 
-    private final VirtualBirths virtualBirths = new VirtualBirths();
+    private final Births births = new Births();
     private final Set<ThreadGroup> groups = ConcurrentHashMap.newKeySet();
-    private final Set<SchedulerCore> otherSchedulers = ConcurrentHashMap.newKeySet();
+    private final Instant began = Instant.now();
     private final long firstThreadId;
     private volatile boolean tasksAreVirtual;
 
@@ -46,12 +49,12 @@ final class Outsiders {
     }
 
     void sawVirtualThread() {
-        if (!virtualBirths.seen) virtualBirths.seen = true;
+        if (!births.virtualThread) births.virtualThread = true;
     }
 
     /** On a thread that runs the program's code: notices the virtual threads born from it and from its descendants. */
     void watchThreadsBornHere() {
-        BIRTHS.set(virtualBirths);
+        BIRTHS.set(births);
     }
 
     static void stopWatchingThreadsBornHere() {
@@ -65,9 +68,12 @@ final class Outsiders {
         else if (parent.getThreadGroup() instanceof ThreadGroup group && !groups.contains(group)) groups.add(group);
     }
 
-    /** Notes a scheduler that one of the tasks started or gave work to. It counts until it has ended. */
-    void watch(SchedulerCore other) {
-        if (otherSchedulers.add(other)) otherSchedulers.removeIf(each -> each.shutdown.isFinished());
+    /** Notes a scheduler that the caller started or gave work to. It counts for the caller's run until it has ended. */
+    static void watch(Waiter caller, SchedulerCore other) {
+        Births births = caller.scheduler != null ? caller.scheduler.outsiders.births : BIRTHS.get();
+        if (births != null && births.schedulers.add(other)) {
+            births.schedulers.removeIf(each -> each.shutdown.isFinished());
+        }
     }
 
     /** Returns whether the program has an outsider alive. The tasks' own threads are none. */
@@ -78,14 +84,17 @@ final class Outsiders {
     }
 
     private boolean isAnyAliveNow(List<TaskState> tasks) {
-        if (otherSchedulers.stream().anyMatch(other -> !other.shutdown.isFinished())) return true;
+        if (births.schedulers.stream().anyMatch(other -> !other.shutdown.isFinished())) return true;
         List<Thread> threads = platformThreads();
         Set<Thread> started = new HashSet<>();
         for (Thread thread : threads) {
             if (isStartedByProgram(thread)) started.add(thread);
         }
         if (!started.isEmpty()) tasks.forEach(task -> started.remove(task.thread));
-        return !started.isEmpty() || CommonPool.hasWork(threads) || virtualBirths.seen;
+        return !started.isEmpty()
+                || ChildProcesses.mayReportExit(began, threads)
+                || CommonPool.hasWork(threads)
+                || births.virtualThread;
     }
 
     private boolean isStartedByProgram(Thread thread) {

@@ -14,6 +14,7 @@ import dev.weft.internal.engine.ThreadEngine;
 import dev.weft.internal.engine.VirtualEngine;
 import dev.weft.internal.hooks.Observer;
 import dev.weft.spi.Operation;
+import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.TaskOwner;
 import java.time.Duration;
 import java.util.Locale;
@@ -118,8 +119,7 @@ public final class SchedulerCore {
     public static Scheduler open(Settings settings, boolean hosted) {
         var core = new SchedulerCore(settings, hosted ? Mode.HOSTED : Mode.STARTED);
         core.start();
-        if (Waiter.ofCaller() instanceof TaskState starter)
-            starter.core().outsiders.watch(core);
+        Outsiders.watch(Waiter.ofCaller(), core);
         return core.handle;
     }
 
@@ -172,7 +172,7 @@ public final class SchedulerCore {
         spawner.pass(GO, null);
         if (spawner.scheduler != this) {
             if (!shutdown.isOpen()) throw rejection();
-            if (spawner.scheduler != null) spawner.scheduler.outsiders.watch(this);
+            if (spawner.scheduler != null) Outsiders.watch(spawner, this);
         }
         TaskState task = dispatcher.spawn(spawner, name, body, owner);
         if (task == null) throw rejection();
@@ -222,10 +222,13 @@ public final class SchedulerCore {
         if (Waiter.ofCaller().scheduler == null) {
             shutdown.await(onInterrupt);
         } else {
-            Waits.uncancellable(() -> BlockingCall.call(() -> {
-                shutdown.await(onInterrupt);
-                return this;
-            }));
+            try (Scope scope = Scope.openUntil(SchedulerClock.NEVER)) {
+                scope.onCancel(onInterrupt);
+                Waits.uncancellable(() -> BlockingCall.call(() -> {
+                    shutdown.await(onInterrupt);
+                    return this;
+                }));
+            }
         }
         Throwable failure = hasMain() ? null : failures.take();
         if (failure != null) throw Waits.<RuntimeException>rethrow(failure);

@@ -2,12 +2,15 @@ package dev.weft.internal.runtime;
 
 import dev.weft.spi.Operation;
 import dev.weft.spi.SchedulerClock;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,9 +24,27 @@ final class ScopedFuture<T extends @Nullable Object> extends FutureTask<T> {
 
     private final Latch done = Latch.external("Future");
     private volatile @Nullable Scope running;
+    private volatile @Nullable Runnable whenDone;
 
     ScopedFuture(Callable<T> job) {
         super(job);
+    }
+
+    /** Returns a future for the first result of jobs that have not started, or for the last failure if all fail. */
+    static <T extends @Nullable Object> Future<T> firstSuccessOf(List<ScopedFuture<T>> rivals) {
+        if (rivals.isEmpty()) throw new IllegalArgumentException("invokeAny needs at least one job");
+        var first = new ScopedFuture<T>(() -> {
+            throw new AssertionError("Its rivals complete it");
+        });
+        var left = new AtomicInteger(rivals.size());
+        for (ScopedFuture<T> rival : rivals) {
+            rival.whenDone = () -> {
+                if (rival.state() == State.SUCCESS) first.set(rival.resultNow());
+                else if (left.decrementAndGet() == 0)
+                    first.setException(rival.isCancelled() ? new CancellationException() : rival.exceptionNow());
+            };
+        }
+        return first;
     }
 
     @Override
@@ -47,6 +68,7 @@ final class ScopedFuture<T extends @Nullable Object> extends FutureTask<T> {
     @Override
     protected void done() {
         done.open();
+        if (whenDone instanceof Runnable next) next.run();
     }
 
     @Override

@@ -39,6 +39,11 @@ final class Shutdown {
         return phase.get() == Phase.STOPPING;
     }
 
+    /** Returns whether it is stopping, and the thread that stopped it has yet to cancel some tasks. */
+    boolean isCancelling() {
+        return isStopping() && stoppingOrFinished.getCount() > 0;
+    }
+
     boolean isFinished() {
         return finished.getCount() == 0;
     }
@@ -54,7 +59,7 @@ final class Shutdown {
 
     /** Cancels every task, now and to come. From any thread; it does not wait. */
     void stop() {
-        // First, since it takes time, and stuck tasks that are stopping but not yet cancelled would be aborted.
+        // First, so that the trace shows the tasks as they stood.
         if (scheduler.tracer != null) scheduler.tracer.stopping();
         if (phase.getAndSet(Phase.STOPPING) == Phase.STOPPING) return;
         try {

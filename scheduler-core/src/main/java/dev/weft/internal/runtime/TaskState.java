@@ -133,7 +133,7 @@ public abstract class TaskState extends Waiter implements Job {
     }
 
     final void cancelUnlessDone() {
-        if (!done) extras().cancellation.cancel(null);
+        if (!done) extras().cancellation.cancel(null, null);
     }
 
     /** Waits for its end, for at most the limit if there is one, and returns whether it has ended. */
@@ -186,7 +186,11 @@ public abstract class TaskState extends Waiter implements Job {
         TaskOwner told = owner;
         owner = null;
         try {
-            Throwable failure = thrown != null && isCancelled() ? CleanExits.failureIn(thrown) : thrown;
+            // Shutdown may not have got to this task yet when another's cleanup reaches it.
+            Throwable failure =
+                    thrown != null && (isCancelled() || core().shutdown.isStopping())
+                            ? CleanExits.failureIn(thrown)
+                            : thrown;
             if (isObserved()) observer().ended(handle, failure);
             if (failure != null) core().failures.route(this, told, failure);
         } catch (Throwable e) {

@@ -8,6 +8,7 @@ import dev.weft.internal.engine.Fiber;
 import dev.weft.internal.report.Records;
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.TaskOwner;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -133,8 +134,16 @@ final class ThreadDispatcher extends Dispatcher {
 
     @Override
     void cancelAll() {
-        for (TaskState task : tasks()) task.cancelUnlessDone();
-        recheck();
+        // All are cancelled before any is woken, or one's cleanup could close a channel under another that still waits.
+        var wakeUps = new ArrayList<Runnable>();
+        try {
+            for (TaskState task : tasks()) {
+                if (!task.isDone()) task.extras().cancellation.cancel(null, wakeUps);
+            }
+        } finally {
+            for (Runnable wakeUp : wakeUps) scheduler.guarded(wakeUp);
+            recheck();
+        }
     }
 
     @Override
@@ -191,7 +200,7 @@ final class ThreadDispatcher extends Dispatcher {
     @Override
     boolean takeNewWaits() {
         boolean any = newWaits;
-        newWaits = false;
+        if (any) newWaits = false; // only then, or a wait begun this moment would be forgotten
         return any;
     }
 

@@ -49,19 +49,18 @@ public final class Waits {
         Objects.requireNonNull(stage, "the stage to await is null");
         Waiter caller = Waiter.ofCaller();
         caller.pass(AWAIT, null);
-        if (stage.getClass() == CompletableFuture.class
-                && stage.toCompletableFuture().isDone()) {
-            return stage.toCompletableFuture().join();
-        }
-        var copy = new CompletableFuture<T>();
+        CompletableFuture<T> future = stage.toCompletableFuture();
+        if (future.isDone()) return future.join();
+        // A callback cannot be taken off a future, except that anyOf takes its own off the sources that lost.
+        var givenUp = new CompletableFuture<Boolean>();
         Latch completed = Latch.external("CompletionStage");
-        var _ = stage.whenComplete((value, failure) -> {
-            if (failure == null) copy.complete(value);
-            else copy.completeExceptionally(failure);
-            completed.open();
-        });
-        completed.await(caller, AWAIT, SchedulerClock.NEVER);
-        return copy.join();
+        var _ = CompletableFuture.anyOf(future, givenUp).whenComplete((_, _) -> completed.open());
+        try {
+            completed.await(caller, AWAIT, SchedulerClock.NEVER);
+        } finally {
+            givenUp.complete(true);
+        }
+        return future.join();
     }
 
     /** Runs a body with cancellation hidden from it. */
