@@ -2,7 +2,9 @@ package dev.weft.spi;
 
 import dev.weft.Body;
 import dev.weft.Task;
+import dev.weft.internal.runtime.Suppression;
 import dev.weft.internal.runtime.TaskState;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +19,17 @@ public interface TaskOwner {
      */
     static Task go(TaskOwner owner, @Nullable String name, Body<?> body) {
         return TaskState.spawnFromCaller(name, body, Objects.requireNonNull(owner, "the task's owner is null"));
+    }
+
+    /**
+     * Returns the first of the failures that an owner took, with the others suppressed on it. If the first ignores
+     * suppression, as a {@link StackOverflowError} does, the others are logged. Never switches.
+     *
+     * @throws IllegalArgumentException if there is none
+     */
+    static Throwable combine(List<? extends Throwable> failures) {
+        if (failures.isEmpty()) throw new IllegalArgumentException("there is no failure to combine: pass one or more");
+        return Suppression.combine(failures);
     }
 
     /**

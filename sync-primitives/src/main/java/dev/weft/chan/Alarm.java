@@ -17,7 +17,9 @@ import org.jspecify.annotations.Nullable;
  * The receiving side of a timer or a ticker. Nothing fires it: a receiver compares the clock with the time that it is
  * due, and parks with that time as its own deadline.
  */
-abstract sealed class Alarm permits Timer, Ticker {
+sealed class Alarm permits Timer {
+    // A Ticker has an Alarm instead of being one. A hidden superclass of both would be the inferred type of
+    // List.of(timer, ticker), which users' code could then not compile against.
     // All state is under guard; due is also read without it, as a hint.
     // Invariant: a queued receiver wakes no later than due. Whoever sets or stops the alarm sends them all to look
     // again.

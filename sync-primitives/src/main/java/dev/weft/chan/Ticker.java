@@ -4,16 +4,17 @@ import dev.weft.spi.SchedulerWaiter;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Gives a value once per period, on the clock of whoever made it. It keeps its phase, and of the ticks that a slow
+ * Gives the time that was due, once per period, on the clock of whoever made it. It keeps its phase, and of the ticks that a slow
  * receiver misses it keeps only the oldest. While nobody waits on it, it costs nothing, holds off no deadlock report
  * and need not be stopped.
  */
-public final class Ticker extends Alarm implements ReceiveChan<Instant> {
-    private Ticker() {
-        super("Ticker");
-    }
+public final class Ticker implements ReceiveChan<Instant> {
+    private final Alarm alarm = new Alarm("Ticker");
+
+    private Ticker() {}
 
     /**
      * Returns a ticker whose first tick is one period from now. Never switches.
@@ -23,19 +24,19 @@ public final class Ticker extends Alarm implements ReceiveChan<Instant> {
     public static Ticker every(Duration period) {
         long nanos = nanosIn(period);
         Ticker ticker = new Ticker();
-        ticker.setRepeating(nanos);
+        ticker.alarm.setRepeating(nanos);
         return ticker;
     }
 
     /** Names this ticker in reports, and returns it. */
     public Ticker named(String name) {
-        guard.name(name);
+        alarm.guard.name(name);
         return this;
     }
 
     /** Declares that a thread from before the run resets this ticker, so a wait on it is no deadlock. Returns it. */
     public Ticker shared() {
-        guard.share();
+        alarm.guard.share();
         return this;
     }
 
@@ -47,16 +48,46 @@ public final class Ticker extends Alarm implements ReceiveChan<Instant> {
      */
     public void reset(Duration period) {
         long nanos = nanosIn(period);
-        SchedulerWaiter.checkpoint(RESET, guard);
-        setRepeating(nanos);
+        SchedulerWaiter.checkpoint(Alarm.RESET, alarm.guard);
+        alarm.setRepeating(nanos);
     }
 
     /**
      * Ends the ticks, even one that is due. Parked receivers stay parked. Never switches, and works in a cancelled task.
      */
     public void stop() {
-        SchedulerWaiter.checkpoint(STOP, guard);
-        unset();
+        SchedulerWaiter.checkpoint(Alarm.STOP, alarm.guard);
+        alarm.unset();
+    }
+
+    @Override
+    public Instant receive() {
+        return alarm.receive();
+    }
+
+    @Override
+    public Instant receiveOrNull() {
+        return alarm.receiveOrNull();
+    }
+
+    @Override
+    public @Nullable Instant tryReceive() {
+        return alarm.tryReceive();
+    }
+
+    @Override
+    public @Nullable Instant receiveWithin(Duration timeout) {
+        return alarm.receiveWithin(timeout);
+    }
+
+    @Override
+    public Case.Receive<Instant> receiving() {
+        return alarm.receiving();
+    }
+
+    @Override
+    public String toString() {
+        return alarm.toString();
     }
 
     private static long nanosIn(Duration period) {

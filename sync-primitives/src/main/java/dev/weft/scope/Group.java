@@ -33,7 +33,7 @@ public final class Group<X extends Exception> {
     // Invariant: a spawner is queued only while the group is full. An ending member gives its place to the oldest.
     // Invariant: once finished is set, no member is added and no failure taken.
     private static final int NO_LIMIT = Integer.MAX_VALUE;
-    private static final Operation RUN = Operation.immediate("run");
+    private static final Operation RUN = Operation.uncancellable("run");
     private static final Operation GO = Operation.immediate("go");
     private static final Operation GO_WITH_LIMIT = Operation.cancellable("go");
     private static final Operation TRY_GO = Operation.immediate("tryGo");
@@ -211,7 +211,7 @@ public final class Group<X extends Exception> {
         if (failures.isEmpty()) return cutShort;
         Throwable last = cutShort == null ? null : CancelScope.failureIn(cutShort);
         if (last != null) failures.add(last);
-        return Failures.combine(failures);
+        return TaskOwner.combine(failures);
     }
 
     private Task spawn(@Nullable String name, Body<? extends X> body) {

@@ -1,10 +1,6 @@
 package dev.weft.support;
 
 import dev.weft.spi.CancelScope;
-import java.util.Collections;
-import java.util.IdentityHashMap;
-import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CancellationException;
 
 /** Tells cancellation from failure, and passes exceptions on. */
@@ -39,17 +35,5 @@ public final class Failures {
     @SuppressWarnings("unchecked") // The cast is erased, which is the purpose.
     public static <X extends Throwable> RuntimeException rethrow(Throwable failure) throws X {
         throw (X) failure;
-    }
-
-    /** Returns the first failure with the others suppressed on it, each once: many tasks may throw one exception. */
-    public static Throwable combine(List<Throwable> failures) {
-        Throwable first = failures.getFirst();
-        Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-        seen.add(first);
-        Collections.addAll(seen, first.getSuppressed());
-        for (Throwable failure : failures) {
-            if (seen.add(failure)) first.addSuppressed(failure);
-        }
-        return first;
     }
 }

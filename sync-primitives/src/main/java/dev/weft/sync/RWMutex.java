@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class RWMutex implements ReadWriteLock {
     // Invariant: writing implies no readers.
     // Invariant: with guard free, if nobody holds either side, nobody is queued: a release hands the lock over.
-    // Invariant: a reader is queued only while a writer holds, is queued, or has given up and is about to let it in.
+    // Invariant: with guard free, a reader is queued only while a writer holds, or is queued with an earlier ticket.
     private static final Operations READ = Operations.of("read");
     private static final Operations WRITE = Operations.of("write");
     private static final long EVERY_TICKET = Long.MAX_VALUE;
@@ -171,9 +171,6 @@ public final class RWMutex implements ReadWriteLock {
         /** Under guard. Returns those admitted in the caller's place. */
         abstract @Nullable WaitNode leave(SchedulerWaiter caller);
 
-        /** Called, with guard free, after a wait that did not get the lock. */
-        void gaveUp() {}
-
         @Override
         public final void lock() {
             Operation lock = operations().lock();
@@ -225,11 +222,28 @@ public final class RWMutex implements ReadWriteLock {
         }
 
         private boolean awaitTurn(SchedulerWaiter caller, WaitNode node, long nanos) {
+            Outcome outcome;
             try {
-                return queue().await(node, Timeouts.deadline(caller, nanos)) == Outcome.WOKEN;
+                outcome = caller.park(guard, Timeouts.deadline(caller, nanos));
             } finally {
-                if (!node.isClaimed()) gaveUp();
+                if (!node.isClaimed()) giveUp(node);
             }
+            if (outcome == Outcome.CANCELLED) throw caller.cancellation();
+            return outcome == Outcome.WOKEN;
+        }
+
+        /** Leaves and lets readers in as one step: in between, they would seem to be stuck behind the next writer. */
+        private void giveUp(WaitNode node) {
+            WaitNode admitted = null;
+            guard.lock();
+            try {
+                queue().remove(node);
+                WaitNode nextWriter = waitingWriters.first();
+                if (!writing) admitted = admitReadersBefore(nextWriter == null ? EVERY_TICKET : nextWriter.number());
+            } finally {
+                guard.unlock();
+            }
+            if (admitted != null) admitted.ready();
         }
 
         private void noteWaitingHolder(SchedulerWaiter caller) {
@@ -327,19 +341,6 @@ public final class RWMutex implements ReadWriteLock {
             hint = null;
             WaitNode admitted = admitReadersBefore(EVERY_TICKET);
             return admitted != null ? admitted : admitWriter();
-        }
-
-        @Override
-        void gaveUp() {
-            WaitNode admitted = null;
-            guard.lock();
-            try {
-                WaitNode nextWriter = waitingWriters.first();
-                if (!writing) admitted = admitReadersBefore(nextWriter == null ? EVERY_TICKET : nextWriter.number());
-            } finally {
-                guard.unlock();
-            }
-            if (admitted != null) admitted.ready();
         }
     }
 }

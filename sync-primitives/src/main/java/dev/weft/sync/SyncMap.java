@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * several callers, of whom one wins. To run it just once, use a {@link SingleFlight}.
  *
  * <p>A walk is no snapshot. It visits the keys that were present when it began, in the order they were added, less
- * those removed before it gets to them. Keys with equal hash codes are searched one by one.
+ * those removed before it gets to them. Removing a value or an entry through a view spares a different value that was
+ * stored since the walk saw it. Keys with equal hash codes are searched one by one.
  *
  * @param <K> the type of the keys
  * @param <V> the type of the values
@@ -122,7 +123,7 @@ public final class SyncMap<K, V> extends AbstractMap<K, V> implements Concurrent
     /** Returns a live view of the entries. It supports removal and {@code setValue}, but no adding. */
     @Override
     public Set<Map.Entry<K, V>> entrySet() {
-        return new SetView<>(Function.identity()) {
+        return new SetView<>(Function.identity(), false) {
             @Override
             public boolean contains(@Nullable Object candidate) {
                 return candidate instanceof Map.Entry<?, ?> entry
@@ -142,7 +143,7 @@ public final class SyncMap<K, V> extends AbstractMap<K, V> implements Concurrent
     /** Returns a live view of the keys. It supports removal, but no adding. */
     @Override
     public Set<K> keySet() {
-        return new SetView<>(Map.Entry::getKey) {
+        return new SetView<>(Map.Entry::getKey, true) {
             @Override
             public boolean contains(Object key) {
                 return containsKey(key);
@@ -161,7 +162,7 @@ public final class SyncMap<K, V> extends AbstractMap<K, V> implements Concurrent
         return new AbstractCollection<>() {
             @Override
             public Iterator<V> iterator() {
-                return new Walker<>(Map.Entry::getValue);
+                return new Walker<>(Map.Entry::getValue, false);
             }
 
             @Override
@@ -172,6 +173,11 @@ public final class SyncMap<K, V> extends AbstractMap<K, V> implements Concurrent
             @Override
             public int size() {
                 return SyncMap.this.size();
+            }
+
+            @Override
+            public void clear() {
+                SyncMap.this.clear();
             }
         };
     }
@@ -212,14 +218,16 @@ public final class SyncMap<K, V> extends AbstractMap<K, V> implements Concurrent
 
     private abstract class SetView<T> extends AbstractSet<T> {
         private final Function<Map.Entry<K, V>, T> part;
+        private final boolean ofKeys;
 
-        SetView(Function<Map.Entry<K, V>, T> part) {
+        SetView(Function<Map.Entry<K, V>, T> part, boolean ofKeys) {
+            this.ofKeys = ofKeys;
             this.part = part;
         }
 
         @Override
         public Iterator<T> iterator() {
-            return new Walker<>(part);
+            return new Walker<>(part, ofKeys);
         }
 
         @Override
@@ -231,15 +239,22 @@ public final class SyncMap<K, V> extends AbstractMap<K, V> implements Concurrent
         public int size() {
             return SyncMap.this.size();
         }
+
+        @Override
+        public void clear() {
+            SyncMap.this.clear();
+        }
     }
 
     private final class Walker<T> implements Iterator<T> {
         private final Function<Map.Entry<K, V>, T> part;
+        private final boolean ofKeys;
         private final KeyTable.Walk<K, V> walk = table.walk();
         private Map.@Nullable Entry<K, V> upcoming;
-        private @Nullable K removable;
+        private Map.@Nullable Entry<K, V> removable;
 
-        Walker(Function<Map.Entry<K, V>, T> part) {
+        Walker(Function<Map.Entry<K, V>, T> part, boolean ofKeys) {
+            this.ofKeys = ofKeys;
             this.part = part;
         }
 
@@ -260,16 +275,16 @@ public final class SyncMap<K, V> extends AbstractMap<K, V> implements Concurrent
             Map.Entry<K, V> entry = hasNext() ? upcoming : null;
             if (entry == null) throw new NoSuchElementException("the walk is over: check hasNext first");
             upcoming = null;
-            removable = entry.getKey();
+            removable = entry;
             return part.apply(entry);
         }
 
         @Override
         public void remove() {
-            K key = removable;
-            if (key == null) throw new IllegalStateException("there is nothing to remove: call next first");
+            Map.Entry<K, V> entry = removable;
+            if (entry == null) throw new IllegalStateException("there is nothing to remove: call next first");
             removable = null;
-            SyncMap.this.remove(key);
+            change(REMOVE, entry.getKey(), ofKeys ? null : entry.getValue(), null);
         }
     }
 

@@ -12,7 +12,9 @@ import static dev.weft.testing.Runs.awaitParked;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.weft.Backend;
 import dev.weft.DeadlockException;
@@ -36,6 +38,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterEach;
 
 /** Which waits make a deadlock. Each rule has a test that must fire and one that must not. */
@@ -323,5 +326,31 @@ class DeadlockVerdictTest {
         Task stuck = scheduler.go(() -> new Signal().await());
         once(stuck, () -> assertThat(stuck.isCancelled()).isFalse()).run();
         assertThatThrownBy(scheduler.asExecutorService()::close).isInstanceOf(DeadlockException.class);
+    }
+
+    @OnEveryBackend
+    void aReaderBehindAnOutsideWriterThatGivesUpIsNoDeadlock(Backend backend) {
+        try (var writing = new OlderThread();
+                var interrupting = new OlderThread()) {
+            Runs.run(backend, () -> {
+                var rw = new RWMutex();
+                var outsideWriter = new AtomicReference<Thread>();
+                try (var _ = rw.holdRead()) {
+                    writing.run(() -> {
+                        outsideWriter.set(Thread.currentThread());
+                        catchThrowable(rw.writeLock()::lockInterruptibly);
+                    });
+                    while (rw.readLock().tryLock()) {
+                        rw.readLock().unlock();
+                        Weft.yieldNow();
+                    }
+                    Task reader = Weft.go(() -> rw.holdRead().close());
+                    Runs.awaitParked(reader);
+                    Runs.awaitParked(Weft.go(() -> rw.holdWrite().close()));
+                    interrupting.run(Verdicts.once(Task.current(), outsideWriter.get()::interrupt));
+                    assertThatCode(reader::join).doesNotThrowAnyException();
+                }
+            });
+        }
     }
 }

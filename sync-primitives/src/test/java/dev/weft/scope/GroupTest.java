@@ -18,9 +18,11 @@ import dev.weft.chan.Chan;
 import dev.weft.chan.Signal;
 import dev.weft.sync.Actor;
 import dev.weft.sync.Stage;
+import dev.weft.sync.WeakLock;
 import dev.weft.testing.OnCarrierBackends;
 import dev.weft.testing.OnEveryBackend;
 import dev.weft.testing.Runs;
+import dev.weft.testing.WeftLog;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -347,6 +349,41 @@ class GroupTest {
             });
         } finally {
             unwound.incrementAndGet();
+        }
+    }
+
+    @OnEveryBackend
+    void aRunInsideAWeakLockIsRefusedBeforeItsBodyStarts(Backend backend) {
+        Runs.run(backend, () -> {
+            var started = new AtomicBoolean();
+            try (var _ = new WeakLock().named("table").hold()) {
+                assertThatIllegalStateException()
+                        .isThrownBy(() -> Group.run(_ -> started.set(true)))
+                        .withMessageContaining("WeakLock \"table\"");
+            }
+            assertThat(started).isFalse();
+        });
+    }
+
+    @OnEveryBackend
+    void aLaterFailureIsLoggedIfTheFirstCannotCarryIt(Backend backend) {
+        // Like the JVM's own StackOverflowError, it ignores what is suppressed on it.
+        var first = new RuntimeException("first", null, false, false) {};
+        try (var log = new WeftLog()) {
+            assertThatThrownBy(() -> Runs.run(
+                            backend,
+                            () -> Group.<IOException>run(group -> {
+                                awaitParked(group.go(() -> {
+                                    try {
+                                        new Signal().await();
+                                    } catch (CancellationException _) {
+                                        throw new IOException("cleanup failed");
+                                    }
+                                }));
+                                throw first;
+                            })))
+                    .isSameAs(first);
+            assertThat(log.await("A later failure")).contains(first.getClass().getName());
         }
     }
 }

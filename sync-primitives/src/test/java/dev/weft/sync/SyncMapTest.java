@@ -153,4 +153,16 @@ class SyncMapTest {
         assertThatThrownBy(() -> map.remove(0, null)).hasMessageContaining("value is null");
         assertThat(map).containsExactly(entry(0, 0));
     }
+
+    @Test
+    void removingThroughAViewSparesAValueStoredSinceTheWalkSawTheOldOne() {
+        var map = mapOfFirst(2);
+        map.values().removeIf(value -> value == 0 && map.replace(0, 0, 10));
+        map.entrySet().removeIf(entry -> entry.getKey() == 1 && map.replace(1, 1, 11));
+        assertThat(map).containsOnly(entry(0, 10), entry(1, 11));
+
+        map.keySet().removeIf(key -> key == 0 && map.replace(0, 10, 20));
+        map.entrySet().removeIf(entry -> entry.setValue(21) == 11);
+        assertThat(map).isEmpty();
+    }
 }

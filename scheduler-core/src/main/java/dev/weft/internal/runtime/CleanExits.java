@@ -5,9 +5,9 @@ import java.net.SocketException;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.FileLockInterruptionException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +23,7 @@ public final class CleanExits {
         if (!isCancellation(thrown)) return thrown;
         if (thrown.getCause() == null && thrown.getSuppressed().length == 0) return null;
         // A resource that failed to close while cancellation unwound is suppressed on the cancellation.
-        Throwable failure = null;
+        var failures = new ArrayList<Throwable>();
         Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         var clean = new ArrayDeque<Throwable>();
         for (Throwable next = thrown; next != null; next = clean.poll()) {
@@ -31,11 +31,10 @@ public final class CleanExits {
             for (Throwable suppressed : next.getSuppressed()) {
                 if (!seen.add(suppressed)) continue;
                 if (isCancellation(suppressed)) clean.add(suppressed);
-                else if (failure == null) failure = suppressed;
-                else if (!List.of(failure.getSuppressed()).contains(suppressed)) failure.addSuppressed(suppressed);
+                else failures.add(suppressed);
             }
         }
-        return failure;
+        return failures.isEmpty() ? null : Suppression.combine(failures);
     }
 
     private static boolean isCancellation(Throwable thrown) {

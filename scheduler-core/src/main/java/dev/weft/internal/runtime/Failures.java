@@ -3,10 +3,7 @@ package dev.weft.internal.runtime;
 import dev.weft.Task;
 import dev.weft.spi.TaskOwner;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -88,16 +85,7 @@ final class Failures {
         } finally {
             lock.unlock();
         }
-        if (fatal.isEmpty()) return null;
-        Throwable first = fatal.getFirst();
-        Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-        seen.add(first);
-        List<Throwable> later = fatal.stream().filter(seen::add).toList();
-        later.forEach(first::addSuppressed);
-        // The JVM's own errors, such as StackOverflowError, ignore what is suppressed on them.
-        if (first.getSuppressed().length == 0)
-            later.forEach(each -> Log.error("A later failure in " + scheduler, each));
-        return first;
+        return fatal.isEmpty() ? null : Suppression.combine(fatal);
     }
 
     /** {@code group.wait()} compiles, and the JDK's message for it does not help. */
