@@ -4,6 +4,7 @@ import static dev.weft.Weft.go;
 import static dev.weft.tracing.Programs.HOSTILE;
 import static dev.weft.tracing.Programs.traced;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
@@ -89,12 +90,16 @@ class TracePageTest {
 
     @Test
     void aHundredThousandEventsCostNoMoreToDrawThanTheScreenHolds() throws IOException {
-        Scheduler.builder().trace(page, 100_000).run(() -> {
-            for (int i = 0; i < 10_000; i++) go("worker-" + i, () -> {});
-            Programs.pingPong(7_000);
-        });
+        var failure = new IllegalStateException("\nexpected: 2\n but was: 1");
+        assertThatThrownBy(() -> Scheduler.builder().trace(page, 100_000).run(() -> {
+                    for (int i = 0; i < 10_000; i++) go("worker-" + i, () -> {});
+                    Programs.pingPong(7_000);
+                    throw failure;
+                }))
+                .isSameAs(failure);
         seen = browser.play(page, "browseLargeTrace");
 
+        assertThat(text("headline")).isEqualTo("Failed: IllegalStateException: expected: 2 but was: 1");
         assertThat(text("facts")).contains("10,002 tasks", "100,000 events");
         assertThat(number("elements")).isLessThan(200);
         // Two busy lanes, a thousand pixels wide, in three layers.

@@ -75,7 +75,9 @@ function describeTask(task) {
 }
 
 function headline() {
-  const firstLine = oneLine(trace.message.split(/\r?\n/, 1)[0]).replace(/^(\w+\.)+(?=[A-Z])/, "");
+  // An assertion's message may begin with a line break, so a failure's gist is all that precedes its stack.
+  const lines = trace.message.split(trace.ending === "failure" ? "\n\tat " : "\n", 1)[0];
+  const gist = oneLine(lines.slice(0, 300).replace(/\s+/g, " ").trim()).replace(/^(\w+\.)+(?=[A-Z])/, "");
   if (trace.cycles.length > 0) {
     const where = trace.cycles.length === 1 ? "a cycle" : count(trace.cycles.length, "cycle");
     const cycle = inCycle.size === 1 ? "a task waits for itself" : `${inCycle.size} tasks wait for each other in ${where}`;
@@ -83,8 +85,8 @@ function headline() {
     if (trace.ending !== "failure") return `When the run stopped: ${cycle}`;
   }
   return {
-    deadlock: `Deadlock: ${firstLine.replace(/^all tasks are asleep - deadlock! /, "")}`,
-    failure: `Failed: ${firstLine}`,
+    deadlock: `Deadlock: ${gist.replace(/^all tasks are asleep - deadlock! /, "")}`,
+    failure: `Failed: ${gist}`,
     exit: "The JVM exited while the scheduler was running",
     finished: "The run finished",
   }[trace.ending];
