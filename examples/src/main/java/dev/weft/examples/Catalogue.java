@@ -12,7 +12,9 @@ import dev.weft.examples.deadlocks.Reread;
 import dev.weft.examples.deadlocks.SelfSend;
 import dev.weft.examples.deadlocks.Transfer;
 import dev.weft.examples.frames.Frames;
+import dev.weft.examples.goker.GoKer;
 import dev.weft.examples.hash.Hash;
+import dev.weft.examples.raft.Raft;
 import dev.weft.examples.watchdog.Stall;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,6 +30,8 @@ final class Catalogue {
         examples.add(new Chat());
         examples.add(new Hash());
         examples.add(new Frames());
+        examples.add(new GoKer());
+        examples.add(new Raft());
         examples.add(new Philosophers());
         examples.add(new Transfer());
         examples.add(new SelfSend());
