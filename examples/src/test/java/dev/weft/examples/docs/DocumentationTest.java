@@ -53,8 +53,12 @@ class DocumentationTest {
         SnippetRunner.check(snippet, COMPILER, directory);
     }
 
+    static Stream<Path> pagesAndContributing() throws IOException {
+        return Stream.concat(pages().stream(), Stream.of(ROOT.resolve("CONTRIBUTING.md")));
+    }
+
     @ParameterizedTest
-    @MethodSource("pages")
+    @MethodSource("pagesAndContributing")
     void everyRelativeLinkLeadsToAFile(Path page) throws IOException {
         Parser.builder().build().parse(Files.readString(page)).accept(new AbstractVisitor() {
             @Override
