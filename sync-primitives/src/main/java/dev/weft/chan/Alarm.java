@@ -8,6 +8,7 @@ import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.WaitDescription;
 import dev.weft.spi.WaitNode;
 import dev.weft.spi.WaitQueue;
+import dev.weft.support.Patience;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
@@ -144,7 +145,7 @@ sealed class Alarm permits Timer {
 
     private @Nullable Instant take(Operation operation, long patience) {
         SchedulerWaiter receiver = SchedulerWaiter.checkpoint(operation, guard);
-        long deadline = patience == Patience.NONE ? SchedulerClock.PAST : Patience.deadline(patience, receiver);
+        long deadline = Patience.deadline(patience, receiver);
         while (true) {
             long lent;
             WaitNode node;

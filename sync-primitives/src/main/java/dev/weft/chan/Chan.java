@@ -7,6 +7,7 @@ import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.WaitDescription;
 import dev.weft.spi.WaitNode;
 import dev.weft.spi.WaitQueue;
+import dev.weft.support.Patience;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.BlockingQueue;

@@ -5,6 +5,7 @@ import dev.weft.spi.Outcome;
 import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.WaitNode;
 import dev.weft.support.Failures;
+import dev.weft.support.Patience;
 import java.util.AbstractQueue;
 import java.util.Collection;
 import java.util.Iterator;
@@ -43,7 +44,7 @@ final class ChanQueue<T> extends AbstractQueue<T> implements BlockingQueue<T> {
     @Override
     public boolean offer(T value, long timeout, TimeUnit unit) throws InterruptedException {
         try {
-            return channel.put(value, Chan.SEND, patience(timeout, unit));
+            return channel.put(value, Chan.SEND, Patience.of(timeout, unit));
         } catch (CancellationException e) {
             throw Failures.interruption(e);
         }
@@ -66,7 +67,7 @@ final class ChanQueue<T> extends AbstractQueue<T> implements BlockingQueue<T> {
     @Override
     public @Nullable T poll(long timeout, TimeUnit unit) throws InterruptedException {
         try {
-            return channel.poll(Chan.RECEIVE, patience(timeout, unit));
+            return channel.poll(Chan.RECEIVE, Patience.of(timeout, unit));
         } catch (CancellationException e) {
             throw Failures.interruption(e);
         }
@@ -198,10 +199,6 @@ final class ChanQueue<T> extends AbstractQueue<T> implements BlockingQueue<T> {
     @SuppressWarnings("unchecked") // Only values of T are ever sent.
     private T cast(@Nullable Object value) {
         return (T) Objects.requireNonNull(value);
-    }
-
-    private static long patience(long timeout, TimeUnit unit) {
-        return Math.max(unit.toNanos(timeout), Patience.NONE);
     }
 
     private final class Snapshot implements Iterator<T> {

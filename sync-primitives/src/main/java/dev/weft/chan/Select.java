@@ -4,6 +4,7 @@ import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.SchedulerWaiter;
+import dev.weft.support.Patience;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -131,7 +132,7 @@ public final class Select {
     }
 
     private static int await(Case[] cases, SchedulerWaiter waiter, long patience) {
-        long deadline = patience == Patience.NONE ? SchedulerClock.PAST : Patience.deadline(patience, waiter);
+        long deadline = Patience.deadline(patience, waiter);
         while (true) {
             if (!anyEnabled(cases)) return awaitNothing(waiter, deadline);
             Case first = tryAllOrEnqueue(cases, waiter, deadline);

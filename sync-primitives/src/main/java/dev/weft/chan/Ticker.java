@@ -1,6 +1,7 @@
 package dev.weft.chan;
 
 import dev.weft.spi.SchedulerWaiter;
+import dev.weft.support.Patience;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;

@@ -3,6 +3,7 @@ package dev.weft.chan;
 import dev.weft.Body;
 import dev.weft.spi.DelayedSpawn;
 import dev.weft.spi.SchedulerWaiter;
+import dev.weft.support.Patience;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;

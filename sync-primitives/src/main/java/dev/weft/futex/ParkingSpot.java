@@ -3,18 +3,17 @@ package dev.weft.futex;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
-import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.WaitDescription;
 import dev.weft.spi.WaitNode;
 import dev.weft.spi.WaitQueue;
+import dev.weft.support.Patience;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.TimeUnit;
 
 /**
  * The futex table of one address space: WebAssembly's {@code wait32}, {@code wait64} and {@code notify}, with Linux's
@@ -31,7 +30,6 @@ public final class ParkingSpot {
     // Invariant: an address is in the table only while it has a queued node, or a waiter that gave up is about to
     // remove it. A node's number is its mask.
     private static final int ANY_BIT = -1;
-    private static final long FOREVER = Long.MAX_VALUE;
     private static final Operation WAIT32 = Operation.cancellable("wait32");
     private static final Operation WAIT64 = Operation.cancellable("wait64");
     private static final Operation WAKE = Operation.immediate("wake");
@@ -75,7 +73,7 @@ public final class ParkingSpot {
 
     /** Like {@link #wait32(long, int)}, but only a wake whose mask shares a bit with {@code mask} counts. */
     public WaitResult wait32(long address, int expected, int mask) {
-        return await(address, Integer.BYTES, expected, mask, FOREVER);
+        return await(address, Integer.BYTES, expected, mask, Patience.FOREVER);
     }
 
     /** Like {@link #wait32(long, int)}, with a timeout. A differing word is a mismatch even if that has passed. */
@@ -85,7 +83,7 @@ public final class ParkingSpot {
 
     /** Like {@link #wait32(long, int, int)}, with a timeout. */
     public WaitResult wait32Within(long address, int expected, int mask, Duration timeout) {
-        return await(address, Integer.BYTES, expected, mask, nanos(timeout));
+        return await(address, Integer.BYTES, expected, mask, Patience.of(timeout));
     }
 
     /** Like {@link #wait32(long, int)}, for a 64-bit word. */
@@ -95,7 +93,7 @@ public final class ParkingSpot {
 
     /** Like {@link #wait32(long, int, int)}, for a 64-bit word. */
     public WaitResult wait64(long address, long expected, int mask) {
-        return await(address, Long.BYTES, expected, mask, FOREVER);
+        return await(address, Long.BYTES, expected, mask, Patience.FOREVER);
     }
 
     /** Like {@link #wait32Within(long, int, Duration)}, for a 64-bit word. */
@@ -105,7 +103,7 @@ public final class ParkingSpot {
 
     /** Like {@link #wait32Within(long, int, int, Duration)}, for a 64-bit word. */
     public WaitResult wait64Within(long address, long expected, int mask, Duration timeout) {
-        return await(address, Long.BYTES, expected, mask, nanos(timeout));
+        return await(address, Long.BYTES, expected, mask, Patience.of(timeout));
     }
 
     /**
@@ -159,7 +157,7 @@ public final class ParkingSpot {
         SchedulerWaiter caller = SchedulerWaiter.checkpoint(operation, guard);
         if (read(address, width) != expected) return WaitResult.MISMATCH;
         if (nanos <= 0) return WaitResult.TIMED_OUT;
-        long deadline = nanos == FOREVER ? SchedulerClock.NEVER : caller.clock().deadlineAfter(nanos);
+        long deadline = Patience.deadline(nanos, caller);
         WaitQueue queue;
         WaitNode node;
         guard.lock();
@@ -198,11 +196,6 @@ public final class ParkingSpot {
         } finally {
             guard.unlock();
         }
-    }
-
-    private static long nanos(Duration timeout) {
-        return TimeUnit.NANOSECONDS.convert(
-                Objects.requireNonNull(timeout, "the timeout is null: use wait32 or wait64 to wait without one"));
     }
 
     private void check(long address, int width, int mask) {

@@ -8,6 +8,7 @@ import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.WaitDescription;
 import dev.weft.spi.WaitNode;
 import dev.weft.spi.WaitQueue;
+import dev.weft.support.Patience;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.Objects;
@@ -74,7 +75,7 @@ public final class Cond {
      * @throws IllegalMonitorStateException if the lock is not held
      */
     public void await() {
-        await(AWAIT, Timeouts.FOREVER);
+        await(AWAIT, Patience.FOREVER);
     }
 
     /**
@@ -83,7 +84,7 @@ public final class Cond {
      * @return whether a signal ended the wait
      */
     public boolean awaitWithin(Duration timeout) {
-        return await(AWAIT, Timeouts.nanos(timeout));
+        return await(AWAIT, Patience.of(timeout));
     }
 
     /** Wakes the oldest waiter, if there is one. Needs no lock, never switches, and works in a cancelled task. */
@@ -130,7 +131,7 @@ public final class Cond {
             caller.touch(ownLock.guard());
             if (ownLock.guard().isShared() && !guard.isShared()) guard.share();
         }
-        long deadline = Timeouts.deadline(caller, nanos);
+        long deadline = Patience.deadline(nanos, caller);
         WaitNode node;
         guard.lock();
         try {

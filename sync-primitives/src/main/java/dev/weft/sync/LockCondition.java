@@ -3,6 +3,7 @@ package dev.weft.sync;
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.SchedulerWaiter;
 import dev.weft.support.Failures;
+import dev.weft.support.Patience;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Date;
@@ -21,12 +22,12 @@ final class LockCondition implements Condition {
 
     @Override
     public void await() throws InterruptedException {
-        interruptibly(Timeouts.FOREVER);
+        interruptibly(Patience.FOREVER);
     }
 
     @Override
     public void awaitUninterruptibly() {
-        cond.await(Cond.AWAIT_UNINTERRUPTIBLY, Timeouts.FOREVER);
+        cond.await(Cond.AWAIT_UNINTERRUPTIBLY, Patience.FOREVER);
     }
 
     @Override
@@ -39,7 +40,7 @@ final class LockCondition implements Condition {
 
     @Override
     public boolean await(long time, TimeUnit unit) throws InterruptedException {
-        return interruptibly(Timeouts.nanos(time, unit));
+        return interruptibly(Patience.of(time, unit));
     }
 
     @Override
@@ -47,7 +48,7 @@ final class LockCondition implements Condition {
     public boolean awaitUntil(Date deadline) throws InterruptedException {
         Objects.requireNonNull(deadline, "the deadline is null: use await() to wait without one");
         Instant now = SchedulerWaiter.current().clock().now();
-        return interruptibly(Timeouts.nanos(Duration.between(now, Instant.ofEpochMilli(deadline.getTime()))));
+        return interruptibly(Patience.of(Duration.between(now, Instant.ofEpochMilli(deadline.getTime()))));
     }
 
     @Override

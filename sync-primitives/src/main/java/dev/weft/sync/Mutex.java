@@ -7,6 +7,7 @@ import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.WaitDescription;
 import dev.weft.spi.WaitNode;
 import dev.weft.spi.WaitQueue;
+import dev.weft.support.Patience;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.Lock;
@@ -89,7 +90,7 @@ public final class Mutex extends ParkingLock implements Lock {
     public void lock() {
         SchedulerWaiter caller = SchedulerWaiter.checkpoint(LOCK, guard);
         if (STATE.compareAndSet(this, FREE, LOCKED)) holder.set(caller);
-        else acquireContended(caller, LOCK, Timeouts.FOREVER);
+        else acquireContended(caller, LOCK, Patience.FOREVER);
     }
 
     /** Takes the mutex if it is free, and returns whether it did. Never switches, and works in a cancelled task. */
@@ -143,7 +144,7 @@ public final class Mutex extends ParkingLock implements Lock {
     }
 
     private boolean acquireContended(SchedulerWaiter caller, Operation operation, long nanos) {
-        long deadline = Timeouts.deadline(caller, nanos);
+        long deadline = Patience.deadline(nanos, caller);
         for (int wakeUps = 0; ; wakeUps++) {
             WaitNode node;
             guard.lock();
@@ -156,7 +157,7 @@ public final class Mutex extends ParkingLock implements Lock {
                 if (wakeUps > 0) waiters.addFirst(node);
                 else waiters.add(node);
                 if (wakeUps >= RACES_BEFORE_HAND_OFF) handingOff = true;
-                if (nanos == Timeouts.FOREVER && holder.get() == caller) holderWaits = true;
+                if (nanos == Patience.FOREVER && holder.get() == caller) holderWaits = true;
             } finally {
                 guard.unlock();
             }

@@ -4,6 +4,7 @@ import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.SchedulerWaiter;
 import dev.weft.support.Failures;
+import dev.weft.support.Patience;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
@@ -29,7 +30,7 @@ abstract class ParkingLock implements Lock {
      */
     @Override
     public void lockInterruptibly() throws InterruptedException {
-        acquireInterruptibly(Timeouts.FOREVER);
+        acquireInterruptibly(Patience.FOREVER);
     }
 
     /**
@@ -40,7 +41,7 @@ abstract class ParkingLock implements Lock {
      */
     @Override
     public boolean tryLock(long time, TimeUnit unit) throws InterruptedException {
-        return acquireInterruptibly(Timeouts.nanos(time, unit));
+        return acquireInterruptibly(Patience.of(time, unit));
     }
 
     /**

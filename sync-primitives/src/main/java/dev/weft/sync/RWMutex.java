@@ -7,6 +7,7 @@ import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.WaitDescription;
 import dev.weft.spi.WaitNode;
 import dev.weft.spi.WaitQueue;
+import dev.weft.support.Patience;
 import java.util.List;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
@@ -174,7 +175,7 @@ public final class RWMutex implements ReadWriteLock {
         @Override
         public final void lock() {
             Operation lock = operations().lock();
-            acquire(SchedulerWaiter.checkpoint(lock, guard), lock, Timeouts.FOREVER);
+            acquire(SchedulerWaiter.checkpoint(lock, guard), lock, Patience.FOREVER);
         }
 
         @Override
@@ -211,7 +212,7 @@ public final class RWMutex implements ReadWriteLock {
             try {
                 if (tryEnter(caller)) return true;
                 if (nanos <= 0) return false;
-                if (nanos == Timeouts.FOREVER) noteWaitingHolder(caller);
+                if (nanos == Patience.FOREVER) noteWaitingHolder(caller);
                 node = caller.arm(operation);
                 node.number(nextTicket++);
                 queue().add(node);
@@ -224,7 +225,7 @@ public final class RWMutex implements ReadWriteLock {
         private boolean awaitTurn(SchedulerWaiter caller, WaitNode node, long nanos) {
             Outcome outcome;
             try {
-                outcome = caller.park(guard, Timeouts.deadline(caller, nanos));
+                outcome = caller.park(guard, Patience.deadline(nanos, caller));
             } finally {
                 if (!node.isClaimed()) giveUp(node);
             }

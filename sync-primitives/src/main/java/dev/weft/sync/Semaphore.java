@@ -7,6 +7,7 @@ import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.WaitDescription;
 import dev.weft.spi.WaitNode;
 import dev.weft.spi.WaitQueue;
+import dev.weft.support.Patience;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +60,7 @@ public final class Semaphore {
      * @throws IllegalArgumentException if {@code n} is negative
      */
     public void acquire(long n) {
-        acquire(ACQUIRE, n, Timeouts.FOREVER);
+        acquire(ACQUIRE, n, Patience.FOREVER);
     }
 
     /**
@@ -78,7 +79,7 @@ public final class Semaphore {
      * @return whether the caller now has the permits
      */
     public boolean acquireWithin(long n, Duration timeout) {
-        return acquire(ACQUIRE, n, Timeouts.nanos(timeout));
+        return acquire(ACQUIRE, n, Patience.of(timeout));
     }
 
     /**
@@ -125,7 +126,7 @@ public final class Semaphore {
 
     private boolean awaitGrant(SchedulerWaiter caller, WaitNode node, long nanos) {
         try {
-            return waiters.await(node, Timeouts.deadline(caller, nanos)) == Outcome.WOKEN;
+            return waiters.await(node, Patience.deadline(nanos, caller)) == Outcome.WOKEN;
         } finally {
             // Those behind a waiter that gave up may fit.
             if (!node.isClaimed()) giveBackAndGrant(0);

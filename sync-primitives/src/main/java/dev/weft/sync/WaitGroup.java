@@ -10,6 +10,7 @@ import dev.weft.spi.TaskOwner;
 import dev.weft.spi.WaitDescription;
 import dev.weft.spi.WaitNode;
 import dev.weft.spi.WaitQueue;
+import dev.weft.support.Patience;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
@@ -89,7 +90,7 @@ public final class WaitGroup {
      * @throws CancellationException if the caller is cancelled first; the count and the other waiters are unaffected
      */
     public void await() {
-        await(Timeouts.FOREVER);
+        await(Patience.FOREVER);
     }
 
     /**
@@ -98,7 +99,7 @@ public final class WaitGroup {
      * @return whether the count reached zero
      */
     public boolean awaitWithin(Duration timeout) {
-        return await(Timeouts.nanos(timeout));
+        return await(Patience.of(timeout));
     }
 
     /** Returns the group as reports show it. */
@@ -154,7 +155,7 @@ public final class WaitGroup {
         } finally {
             guard.unlock();
         }
-        return waiters.await(node, Timeouts.deadline(caller, nanos)) == Outcome.WOKEN;
+        return waiters.await(node, Patience.deadline(nanos, caller)) == Outcome.WOKEN;
     }
 
     private void describe(WaitDescription wait) {

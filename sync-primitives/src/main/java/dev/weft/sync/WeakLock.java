@@ -4,6 +4,7 @@ import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.SchedulerWaiter.SingleCarrier;
+import dev.weft.support.Patience;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,7 +91,7 @@ public final class WeakLock {
                     + " was inside: that task blocked in the JDK or ended without leaving. Use a Mutex to block");
         }
         boolean adopting = carrier != null && !shared;
-        if (!mutex.acquire(caller, HOLD_WAITING, adopting ? 0 : Timeouts.FOREVER)) throw foreign(caller);
+        if (!mutex.acquire(caller, HOLD_WAITING, adopting ? 0 : Patience.FOREVER)) throw foreign(caller);
         SingleCarrier previous = owner;
         if (previous == null && !adopting) return;
         boolean allowed =
