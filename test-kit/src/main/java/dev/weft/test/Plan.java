@@ -29,6 +29,7 @@ final class Plan implements Cloneable {
     long stepLimit = STEP_LIMIT;
     long timeLimitNanos = Long.MAX_VALUE;
     long stallLimitNanos = 5_000_000_000L;
+    long firstLogNanos = 5_000_000_000L;
 
     @Nullable
     Backend backend;

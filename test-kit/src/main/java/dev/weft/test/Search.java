@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The carrier's work in one exploration: it tries schedules until one fails, and then explains that one. */
 final class Search {
-    private static final int LONGEST_TOKEN = 100;
+    private static final int LONGEST_TOKEN = 200;
 
     /** Beyond this, a stack trace for each step would take longer than a story is worth. */
     private static final long MOST_STEPS_TOLD = 1_000_000;
@@ -113,27 +113,23 @@ final class Search {
 
         var shrinker = new Shrinker(runner, found, symptom, original, again.steps());
         Noted simplest = shrinker.shrink();
-        Token shrunk = simplest.isComplete() ? found.withScript(simplest.script()) : found;
-        boolean tooLong = shrunk.script() != null
-                && found.script() == null
-                && (shrunk.script().size() > LONGEST_TOKEN || shrunk.toString().length() > LONGEST_TOKEN);
-        Token printed = tooLong ? found : shrunk;
-        if (shrinker.steps() > MOST_STEPS_TOLD) {
-            return new Finding(
-                    printed, failure, "\n  The schedule is too long to tell: " + Words.count(shrinker.steps(), "step"));
+        Token shrunk = found.withScript(simplest.script());
+        long length = shrinker.steps();
+        // What is told must be what the token replays, and a seed is the only short name of a long schedule.
+        if (!simplest.isComplete() || (found.script() == null && isTooLong(shrunk))) {
+            shrunk = found;
+            simplest = original;
+            length = again.steps();
         }
-        var story = new Story(shrunk, shrunk.strategy(), nextSteps(), shrinker.steps());
+        if (length > MOST_STEPS_TOLD) {
+            return new Finding(shrunk, failure, "\n  The schedule is too long to tell: " + Words.count(length, "step"));
+        }
+        var story = new Story(shrunk, shrunk.strategy(), nextSteps(), length);
         var trace = new Trace();
         Ending told = runner.run(story, Detail.SITES, trace);
         if (!symptom.isShownBy(told)) return unrepeatable(found, failure, describeOtherEnd(told));
-        String note = tooLong && simplest.isSimplerThan(original)
-                ? "\n  That is too much for a token, so the one below replays the schedule as it was found."
-                : "";
         return new Finding(
-                printed,
-                Objects.requireNonNull(told.failure()),
-                heading(original, simplest) + story.tell() + note,
-                trace);
+                shrunk, Objects.requireNonNull(told.failure()), heading(original, simplest) + story.tell(), trace);
     }
 
     /** It skips the test, and is known by name because the kit needs no test framework. */
@@ -141,6 +137,11 @@ final class Search {
         return type != null
                 && (type.getName().equals("org.opentest4j.TestAbortedException")
                         || isFailedAssumption(type.getSuperclass()));
+    }
+
+    private static boolean isTooLong(Token token) {
+        return Objects.requireNonNull(token.script()).size() > LONGEST_TOKEN
+                || token.toString().length() > LONGEST_TOKEN;
     }
 
     private static String heading(Noted original, Noted simplest) {

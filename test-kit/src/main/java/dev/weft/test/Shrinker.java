@@ -6,6 +6,7 @@ import dev.weft.test.internal.Exhaustive;
 import dev.weft.test.internal.Guided;
 import dev.weft.test.internal.Noted;
 import dev.weft.test.internal.Noted.Move;
+import dev.weft.test.internal.Reordered;
 import dev.weft.test.internal.Strategy;
 import dev.weft.test.internal.Token;
 import java.util.ArrayList;
@@ -39,8 +40,8 @@ final class Shrinker {
 
     Noted shrink() {
         if (best.moves().isEmpty() || improvesWith(new Guided(List.of())) || symptom.isLimit()) return best;
-        dropMoves();
-        if (searchWithLessForce()) dropMoves();
+        simplifyMoves();
+        if (searchWithLessForce()) simplifyMoves();
         return best;
     }
 
@@ -49,9 +50,28 @@ final class Shrinker {
         return bestSteps;
     }
 
+    private void simplifyMoves() {
+        beginPhase();
+        do {
+            dropMoves();
+        } while (joinTurns());
+    }
+
+    /** Tries to make one turn of each that was interrupted, and returns whether that ever helped. */
+    private boolean joinTurns() {
+        Noted before = best;
+        for (int at = best.handovers().size() - 1;
+                at >= 0 && mayGoOn();
+                at = Math.min(at, best.handovers().size()) - 1) {
+            if (best.handovers().get(at).interrupts() && !improvesWith(new Reordered(best, at, true))) {
+                improvesWith(new Reordered(best, at, false));
+            }
+        }
+        return best != before;
+    }
+
     /** Leaves out ever smaller stretches of moves, until no single one can go. */
     private void dropMoves() {
-        beginPhase();
         for (int stretch = Math.ceilDiv(best.moves().size(), 2); stretch > 0 && mayGoOn(); ) {
             boolean improved = false;
             for (int from = 0; from < best.moves().size() && mayGoOn(); ) {

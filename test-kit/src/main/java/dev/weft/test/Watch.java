@@ -20,7 +20,6 @@ final class Watch {
     // Standing still is counted in looks and not in time, so that a pause of the whole JVM is no stall.
     private static final long LOOK_EVERY_NANOS = 50_000_000;
     private static final long UNWINDING_NANOS = 1_000_000_000;
-    private static final long FIRST_LOG_NANOS = 5_000_000_000L;
     private static final long LONGEST_LOG_GAP_NANOS = 60_000_000_000L;
 
     private final Plan plan;
@@ -28,13 +27,14 @@ final class Watch {
     private final BlockingQueue<Runnable> chores = new LinkedBlockingQueue<>();
     private final CountDownLatch carrierDone = new CountDownLatch(1);
     private final long start = System.nanoTime();
-    private long nextLog = FIRST_LOG_NANOS;
+    private long nextLog;
     private long lastProgress;
     private long stillNanos;
     private @Nullable Exploration passed;
 
     private Watch(Plan plan, Body<?> body) {
         this.plan = plan;
+        this.nextLog = plan.firstLogNanos;
         this.runner = new Runner(plan, body, plan.reset == null ? () -> {} : this::haveCallerReset);
     }
 

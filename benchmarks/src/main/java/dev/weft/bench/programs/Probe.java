@@ -21,6 +21,7 @@ public final class Probe {
         return switch (cell.workload()) {
             case PARKED -> bytesPerParkedTask(cell);
             case MILLION -> heapKeptByBatch(Session.start(cell)) / 1e6;
+            case MILLION_RUNS -> KitPrograms.heapGainedBySearch(cell) / 1e3;
             case IDLE -> idleMicrosPerSecond(cell);
             default -> throw new IllegalArgumentException(cell + " is a JMH benchmark");
         };

@@ -71,7 +71,8 @@ final class Session {
 
     private Programs programs() {
         return switch (cell.contender()) {
-            case CONTINUATION, VIRTUAL, THREADS -> new WeftPrograms();
+            case CONTINUATION, VIRTUAL, THREADS ->
+                cell.workload().section() == Workload.Section.KIT ? new KitPrograms() : new WeftPrograms();
             case KOTLIN -> new KotlinPrograms();
             case JOX -> new JoxPrograms();
             case JDK_VIRTUAL -> new JdkPrograms(Thread.ofVirtual().factory());

@@ -34,8 +34,8 @@ public enum Workload {
     RING1M(Section.SCALE, 1_000_000, 1_000_000),
     SPAWN100K(Section.SCALE, 100_000, 100_000),
     SPAWN1M(Section.SCALE, 1_000_000, 1_000_000),
-    TWO_LOCKS(Section.KIT, 3, 1_000, 400),
-    FORTY_OPS(Section.KIT, 3, 1_000),
+    TWO_LOCKS(Section.KIT, 3, 10_000, 400),
+    FORTY_OPS(Section.KIT, 3, 10_000),
     VIRTUAL_SLEEP(Section.KIT, 1_000, 500_000),
     MILLION_RUNS(Section.KIT, 3, 1_000_000);
 
@@ -85,7 +85,7 @@ public enum Workload {
         if (contender.usesPlatformThreads() && tasks > MOST_PLATFORM_THREADS) {
             return false;
         }
-        boolean weftOnCarrier = section != Section.KIT && (contender == CONTINUATION || contender == VIRTUAL);
+        boolean weftOnCarrier = contender == CONTINUATION || contender == VIRTUAL;
         boolean hasTasks = contender != LINCHECK;
         // Jox is channels alone: its users take the JDK's threads, locks and sockets. Its large rings take too long.
         boolean hasOwnTasks = hasTasks && contender != JOX;

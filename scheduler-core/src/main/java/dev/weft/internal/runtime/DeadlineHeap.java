@@ -41,9 +41,7 @@ final class DeadlineHeap {
         alarm.heapIndex = -1;
         Alarm last = at(--size);
         heap[size] = null;
-        if (hole == size) return;
-        if (hole > 0 && precedes(last, at((hole - 1) / 2))) siftUp(hole, last);
-        else siftDown(hole, last);
+        if (hole < size) siftUp(sink(hole), last);
     }
 
     /** Fires every alarm that is due at {@code now}. */
@@ -64,15 +62,15 @@ final class DeadlineHeap {
         place(alarm, hole);
     }
 
-    private void siftDown(int from, Alarm alarm) {
+    /** Moves a hole down to a leaf, near which the alarm that fills it mostly belongs, and returns where it ends. */
+    private int sink(int from) {
         int hole = from;
         for (int child = 2 * hole + 1; child < size; child = 2 * hole + 1) {
-            if (child + 1 < size && precedes(at(child + 1), at(child))) child++;
-            if (!precedes(at(child), alarm)) break;
+            if (child + 1 < size) child += oneIfPrecedes(at(child + 1), at(child));
             place(at(child), hole);
             hole = child;
         }
-        place(alarm, hole);
+        return hole;
     }
 
     private void place(Alarm alarm, int index) {
@@ -85,6 +83,12 @@ final class DeadlineHeap {
     }
 
     private static boolean precedes(Alarm a, Alarm b) {
-        return a.deadline < b.deadline || (a.deadline == b.deadline && a.order < b.order);
+        return oneIfPrecedes(a, b) != 0;
+    }
+
+    /** The sign of a subtraction across both fields, safe from overflow. A branch here would be a coin toss. */
+    private static int oneIfPrecedes(Alarm a, Alarm b) {
+        long difference = a.deadline - b.deadline - ((a.order - b.order) >>> 63);
+        return (int) ((difference ^ ((a.deadline ^ b.deadline) & (difference ^ a.deadline))) >>> 63);
     }
 }

@@ -9,6 +9,7 @@ import dev.weft.internal.hooks.Simulator.Detail;
 import dev.weft.internal.hooks.Simulator.Ending;
 import dev.weft.internal.hooks.Simulator.Rules;
 import dev.weft.internal.hooks.Simulator.Trouble;
+import dev.weft.internal.report.UserFrames;
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.TaskOwner;
 import java.time.Instant;
@@ -121,10 +122,13 @@ final class SimulatedRun implements TaskOwner {
     /** In an outsider, whose stack is therefore the failure's. */
     void intrudedBy(Waiter stranger, String deed) {
         if (!loop.isLive() || hasFailed()) return;
+        StackTraceElement site = UserFrames.ofCaller();
+        String at = site == null ? "" : " at " + UserFrames.format(site);
         fail(
                 Trouble.INTERFERENCE,
-                new IllegalStateException(stranger + " " + deed + " from outside the simulation, which cannot schedule"
-                        + " or replay that. Do its work in a task, or have it complete a future that a task awaits."));
+                new IllegalStateException(
+                        stranger + " " + deed + at + ", from outside the simulation, which cannot"
+                                + " schedule or replay that. Do its work in a task, or have it complete a future that a task awaits."));
     }
 
     /** Gives up on the remaining tasks, which park for good at their next Weft call. */

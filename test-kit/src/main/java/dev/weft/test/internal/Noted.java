@@ -12,9 +12,18 @@ public final class Noted implements Strategy {
     /** A departure, with what it meant. It is forced if it went against a task's wish or hurried the clock. */
     public record Move(Departure departure, Place place, long candidate, boolean forced) {}
 
+    /** A choice that began a task's turn. */
+    public record Handover(Place place, long task) {
+        /** Returns whether it cut another task's turn short. */
+        public boolean interrupts() {
+            return place.kind() == Choice.Kind.SWITCH;
+        }
+    }
+
     private final Strategy strategy;
     private final Place.Finder places = new Place.Finder();
     private final List<Move> moves = new ArrayList<>();
+    private final List<Handover> handovers = new ArrayList<>();
     private long departures;
     private long forced;
 
@@ -34,6 +43,10 @@ public final class Noted implements Strategy {
                 moves.add(new Move(new Departure(index, pick), place, choice.candidate(pick), force));
             }
         }
+        boolean carriesOn = choice.kind() == Choice.Kind.CASE || (choice.kind() == Choice.Kind.SWITCH && pick == 0);
+        if (!carriesOn && choice.candidate(pick) != Choice.CLOCK && handovers.size() < MOST_MOVES) {
+            handovers.add(new Handover(place, choice.candidate(pick)));
+        }
         return pick;
     }
 
@@ -46,6 +59,11 @@ public final class Noted implements Strategy {
     /** Returns the moves, or the first of them unless it {@link #isComplete}. */
     public List<Move> moves() {
         return moves;
+    }
+
+    /** Returns who was given the carrier, in order, whenever there was a choice. */
+    public List<Handover> handovers() {
+        return handovers;
     }
 
     /** Returns whether the run had few enough moves to keep them all. */
