@@ -164,4 +164,19 @@ class StartedSchedulerTest {
             assertThat(closer.isCancelled()).isTrue();
         }
     }
+
+    @OnEveryBackend
+    void aTaskHasTheContextClassLoaderOfTheSchedulersMakerWhoeverSpawnsIt(Backend backend) {
+        Thread thread = Thread.currentThread();
+        ClassLoader makers = thread.getContextClassLoader();
+        try (var scheduler = Scheduler.builder().backend(backend).start()) {
+            thread.setContextClassLoader(new ClassLoader() {});
+            assertThat(scheduler
+                            .submit(() -> Thread.currentThread().getContextClassLoader())
+                            .join())
+                    .isSameAs(makers);
+        } finally {
+            thread.setContextClassLoader(makers);
+        }
+    }
 }

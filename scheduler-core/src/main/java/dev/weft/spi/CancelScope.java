@@ -1,5 +1,6 @@
 package dev.weft.spi;
 
+import dev.weft.internal.runtime.CancelBatch;
 import dev.weft.internal.runtime.CleanExits;
 import dev.weft.internal.runtime.Scope;
 import java.util.Objects;
@@ -40,6 +41,14 @@ public abstract sealed class CancelScope implements AutoCloseable permits Scope 
      */
     public static @Nullable Throwable failureIn(Throwable thrown) {
         return CleanExits.failureIn(thrown);
+    }
+
+    /**
+     * Runs code that cancels several scopes or tasks, and wakes none of them until all are cancelled. So a task that
+     * was waiting sees its own cancellation, and not what another's cleanup did. The code must not block.
+     */
+    public static void together(Runnable cancellations) {
+        CancelBatch.run(Objects.requireNonNull(cancellations, "the code that cancels is null"));
     }
 
     /** Cancels the region, from any thread, with no guard held. Does nothing the second time, or once closed. */

@@ -278,11 +278,13 @@ public final class Group<X extends Exception> {
         } finally {
             guard.unlock();
         }
-        region.cancel();
-        for (Member member : active) {
-            Task task = member.task;
-            if (task != null && member != failed) task.cancel();
-        }
+        CancelScope.together(() -> {
+            region.cancel();
+            for (Member member : active) {
+                Task task = member.task;
+                if (task != null && member != failed) task.cancel();
+            }
+        });
     }
 
     private void describe(WaitDescription wait) {

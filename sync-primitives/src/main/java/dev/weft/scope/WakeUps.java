@@ -40,10 +40,12 @@ final class WakeUps {
     void cancelRegions() {
         List<CancelScope> pending = regions;
         if (pending == null) return;
-        for (int next = cancelled; next < pending.size(); next = Math.max(next + 1, cancelled)) {
-            pending.get(next).cancel();
-            cancelled = next + 1;
-        }
+        CancelScope.together(() -> {
+            for (int next = cancelled; next < pending.size(); next = Math.max(next + 1, cancelled)) {
+                pending.get(next).cancel();
+                cancelled = next + 1;
+            }
+        });
         regions = null;
     }
 }

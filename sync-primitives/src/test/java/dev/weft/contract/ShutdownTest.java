@@ -226,4 +226,18 @@ class ShutdownTest {
         Throwable thrown = catchThrowable(() -> Runs.run(backend, new WaitGroup()::wait));
         assertThat(thrown).isInstanceOf(IllegalMonitorStateException.class).hasStackTraceContaining("has await()");
     }
+
+    @OnEveryBackend
+    void aTaskThatIgnoresCancellationAndKeepsSpawningIsGivenUpOn(Backend backend) {
+        var scheduler = Scheduler.builder().backend(backend).shutdownGrace(ofMillis(60));
+        Body<RuntimeException> stubborn = () -> {
+            while (true) {
+                go(() -> {});
+                uncancellable(() -> sleep(ofMillis(1)));
+            }
+        };
+        assertThatThrownBy(() -> scheduler.run(() -> go("stubborn", stubborn)))
+                .isInstanceOf(IllegalStateException.class)
+                .hasMessageContaining("stubborn");
+    }
 }

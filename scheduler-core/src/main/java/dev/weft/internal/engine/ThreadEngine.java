@@ -9,6 +9,7 @@ public final class ThreadEngine implements Engine<Fiber> {
     private final ThreadGroup group;
     private final @Nullable ThreadFactory factory;
     private final long stackSize;
+    private final @Nullable ClassLoader loader = Thread.currentThread().getContextClassLoader();
 
     /** Makes threads with the factory or, without one, platform threads in the group. */
     public ThreadEngine(ThreadGroup group, @Nullable ThreadFactory factory, long stackSize) {
@@ -22,7 +23,9 @@ public final class ThreadEngine implements Engine<Fiber> {
         if (factory != null) {
             return new ThreadFiber(Objects.requireNonNull(factory.newThread(job), "the ThreadFactory returned null"));
         }
-        return new ThreadFiber(new OwnThread(group, String.valueOf(job.threadName()), stackSize, job));
+        var thread = new OwnThread(group, String.valueOf(job.threadName()), stackSize, job);
+        thread.setContextClassLoader(loader); // the spawner may be the timer thread, or anyone's
+        return new ThreadFiber(thread);
     }
 
     private static final class ThreadFiber extends Fiber {

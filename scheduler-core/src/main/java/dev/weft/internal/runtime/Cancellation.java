@@ -66,12 +66,9 @@ final class Cancellation {
         return before;
     }
 
-    /**
-     * Cancels a scope or, given null, the whole task. From any thread.
-     *
-     * @param later takes the wake-up, for the caller to run; null to wake the waiter now
-     */
-    void cancel(@Nullable Scope scope, @Nullable List<Runnable> later) {
+    /** Cancels a scope or, given null, the whole task. From any thread. */
+    void cancel(@Nullable Scope scope) {
+        Waiter canceller = Waiter.ofCaller();
         boolean claimed = false;
         boolean hidden;
         List<Runnable> actions;
@@ -99,24 +96,31 @@ final class Cancellation {
         } finally {
             lock.unlock();
         }
-        if (later == null) deliver(toInterrupt, claimed, hidden, actions);
-        else later.add(delivery(toInterrupt, claimed, hidden, actions));
+        if (actions == null && !CancelBatch.isOpenIn(canceller)) wake(toInterrupt, claimed, hidden);
+        else wakeAfter(actions, canceller, toInterrupt, claimed, hidden);
     }
 
-    private Runnable delivery(
-            @Nullable Thread toInterrupt, boolean claimed, boolean hidden, @Nullable List<Runnable> actions) {
-        return () -> deliver(toInterrupt, claimed, hidden, actions);
+    private void wakeAfter(
+            @Nullable List<Runnable> actions,
+            Waiter canceller,
+            @Nullable Thread toInterrupt,
+            boolean claimed,
+            boolean hidden) {
+        CancelBatch.run(canceller, batch -> {
+            // An action may have to wait for the interrupts in flight to its own thread.
+            if (canceller == waiter) wake(toInterrupt, claimed, hidden);
+            else batch.wakeUps.add(() -> wake(toInterrupt, claimed, hidden));
+            if (actions != null) batch.actions.addAll(actions);
+        });
     }
 
-    private void deliver(
-            @Nullable Thread toInterrupt, boolean claimed, boolean hidden, @Nullable List<Runnable> actions) {
+    private void wake(@Nullable Thread toInterrupt, boolean claimed, boolean hidden) {
         try {
             // Before the wake-up, so that the flag is set by the time the wait throws.
             if (toInterrupt != null) interruptFromOutside(toInterrupt);
         } finally {
             if (claimed) waiter.ready();
             else if (!hidden) waiter.nudge();
-            if (actions != null) Waiter.ofCaller().extras().runCancelActions(actions);
         }
     }
 

@@ -52,9 +52,6 @@ abstract class Dispatcher {
     /** From any thread, and rough unless the caller is on the carrier. */
     abstract Counters counters();
 
-    /** From any thread: roughly how many tasks have ended. */
-    abstract long endedTasks();
-
     /** On the scheduler's own thread. */
     abstract @Nullable TaskState youngest();
 

@@ -384,11 +384,6 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
     }
 
     @Override
-    final long endedTasks() {
-        return live.ended();
-    }
-
-    @Override
     final @Nullable TaskState youngest() {
         return live.youngest();
     }

@@ -65,7 +65,7 @@ public final class Scope extends CancelScope {
 
     @Override
     public void cancel() {
-        cancellation.cancel(this, null);
+        cancellation.cancel(this);
     }
 
     @Override

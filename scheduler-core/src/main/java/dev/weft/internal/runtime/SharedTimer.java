@@ -22,7 +22,7 @@ final class SharedTimer implements AlarmClock {
     }
 
     private static ScheduledThreadPoolExecutor newTimerThread() {
-        var timer = new ScheduledThreadPoolExecutor(1, body -> new OwnThread(OwnThread.WEFT, "weft-timer", 0, body));
+        var timer = new ScheduledThreadPoolExecutor(1, body -> OwnThread.service("weft-timer", body));
         timer.setRemoveOnCancelPolicy(true);
         timer.setKeepAliveTime(10, TimeUnit.SECONDS);
         timer.allowCoreThreadTimeOut(true);

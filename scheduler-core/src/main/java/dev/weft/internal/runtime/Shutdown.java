@@ -1,5 +1,7 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.diagnostics.Counters;
+import dev.weft.spi.SchedulerClock;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -88,6 +90,8 @@ final class Shutdown {
         long grace = TimeUnit.NANOSECONDS.convert(scheduler.settings.shutdownGrace);
         long ended = -1;
         long giveUp = 0;
+        long countSpawnsUntil = SchedulerClock.NEVER;
+        long spawned = 0;
         while (true) {
             try {
                 stoppingOrFinished.await();
@@ -95,7 +99,13 @@ final class Shutdown {
                     if (!abandoned) scheduler.dispatcher.carrier.join();
                     break;
                 }
-                long endedNow = scheduler.dispatcher.endedTasks();
+                // Cleanup may spawn, but a task that goes on spawning must not pass for progress for ever.
+                Counters tasks = scheduler.dispatcher.counters();
+                if (TimeSource.REAL.nanoTime() < countSpawnsUntil) {
+                    spawned = tasks.getEndedTasks() + tasks.getLiveTasks();
+                    countSpawnsUntil = Math.min(countSpawnsUntil, TimeSource.REAL.deadlineAfter(grace));
+                }
+                long endedNow = Math.min(tasks.getEndedTasks(), spawned);
                 if (endedNow != ended) giveUp = TimeSource.REAL.deadlineAfter(grace);
                 else if (TimeSource.REAL.nanoTime() >= giveUp) abandon();
                 ended = endedNow;

@@ -133,7 +133,7 @@ public abstract class TaskState extends Waiter implements Job {
     }
 
     final void cancelUnlessDone() {
-        if (!done) extras().cancellation.cancel(null, null);
+        if (!done) extras().cancellation.cancel(null);
     }
 
     /** Waits for its end, for at most the limit if there is one, and returns whether it has ended. */

@@ -8,7 +8,6 @@ import dev.weft.internal.engine.Fiber;
 import dev.weft.internal.report.Records;
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.TaskOwner;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -134,16 +133,8 @@ final class ThreadDispatcher extends Dispatcher {
 
     @Override
     void cancelAll() {
-        // All are cancelled before any is woken, or one's cleanup could close a channel under another that still waits.
-        var wakeUps = new ArrayList<Runnable>();
-        try {
-            for (TaskState task : tasks()) {
-                if (!task.isDone()) task.extras().cancellation.cancel(null, wakeUps);
-            }
-        } finally {
-            for (Runnable wakeUp : wakeUps) scheduler.guarded(wakeUp);
-            recheck();
-        }
+        CancelBatch.run(() -> tasks().forEach(TaskState::cancelUnlessDone));
+        recheck();
     }
 
     @Override
@@ -169,12 +160,7 @@ final class ThreadDispatcher extends Dispatcher {
 
     @Override
     Counters counters() {
-        return new Records.CountersRecord(locked(live::size), endedTasks(), 0, activity.get() >>> 32);
-    }
-
-    @Override
-    long endedTasks() {
-        return locked(live::ended);
+        return new Records.CountersRecord(locked(live::size), locked(live::ended), 0, activity.get() >>> 32);
     }
 
     @Override

@@ -2,7 +2,6 @@ package dev.weft.internal.runtime;
 
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,10 +20,13 @@ final class WaiterExtras {
     /** Set by the watchdog while the task keeps its carrier. */
     volatile @Nullable SpinProbe probe;
 
+    /** The cancellations that this waiter is in the middle of making. */
+    @Nullable
+    CancelBatch cancelBatch;
+
     private final Waiter waiter;
     private final List<Guard> innerSections = new ArrayList<>(0);
     private final List<Guard> skippedReleases = new ArrayList<>(0);
-    private @Nullable ArrayDeque<Runnable> cancelActions; // while they are being run
 
     private boolean inSection;
 
@@ -34,26 +36,6 @@ final class WaiterExtras {
     WaiterExtras(Waiter waiter) {
         this.waiter = waiter;
         this.cancellation = new Cancellation(waiter);
-    }
-
-    /** Runs the actions of scopes that this waiter has cancelled. They cancel more, so they queue and do not nest. */
-    void runCancelActions(List<Runnable> actions) {
-        if (cancelActions != null) {
-            cancelActions.addAll(actions);
-            return;
-        }
-        var pending = new ArrayDeque<>(actions);
-        cancelActions = pending;
-        for (Runnable action = pending.poll(); action != null; action = pending.poll()) {
-            try {
-                action.run();
-            } catch (RuntimeException | Error e) {
-                // The canceller is a bystander, and the other actions must still run.
-                if (waiter.scheduler != null) waiter.scheduler.failures.endRun(e);
-                else Log.error("The action of a cancel scope failed", e);
-            }
-        }
-        cancelActions = null;
     }
 
     void skipNextRelease(Guard lock) {
