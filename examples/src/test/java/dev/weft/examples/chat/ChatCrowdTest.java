@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.sun.management.UnixOperatingSystemMXBean;
 import dev.weft.Backend;
+import dev.weft.testing.WeftLog;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
@@ -26,7 +27,8 @@ class ChatCrowdTest {
     @Test
     void oneCarrierServesFiveThousandLosingNothingAndFreesThemAll() throws IOException {
         var crowd = new ArrayList<Guest>();
-        try (var room = new Room(Backend.VIRTUAL, Limits.withIdle(ofMinutes(5)))) {
+        try (var log = new WeftLog();
+                var room = new Room(Backend.VIRTUAL, Limits.withIdle(ofMinutes(5)))) {
             try (var first = room.enter()) {
                 first.assertIsHeard(); // so that the JDK has opened its pollers before the count
             }
@@ -43,6 +45,7 @@ class ChatCrowdTest {
 
             await().atMost(ofSeconds(30)).until(() -> openFiles() <= filesBefore);
             await().atMost(ofSeconds(30)).until(() -> !room.hasTasksOf("guest-"));
+            assertThat(log.containing("")).as("what the watchdog logged").isEmpty();
         }
     }
 

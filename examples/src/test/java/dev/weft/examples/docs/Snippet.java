@@ -15,8 +15,9 @@ import org.commonmark.parser.Parser;
  * A Java block of a Markdown page. CONTRIBUTING.md tells how to write one.
  *
  * @param comments the HTML comments that stand just before it
+ * @param textAfter the text block that stands just after it, or nothing
  */
-record Snippet(String page, int line, String code, String comments) {
+record Snippet(String page, int line, String code, String comments, String textAfter) {
     private static final Pattern GIVEN = Pattern.compile("<!-- given:(.*?)-->", Pattern.DOTALL);
     private static final Pattern THROWS = Pattern.compile("<!-- throws: *(\\w+) *-->");
     private static final Pattern PRINTS = Pattern.compile("// prints: (.*)");
@@ -30,7 +31,7 @@ record Snippet(String page, int line, String code, String comments) {
             public void visit(FencedCodeBlock block) {
                 if (!block.getInfo().matches("java(\\s.*)?")) return;
                 int line = block.getSourceSpans().getFirst().getLineIndex() + 1;
-                snippets.add(new Snippet(page, line, block.getLiteral(), commentsBefore(block)));
+                snippets.add(new Snippet(page, line, block.getLiteral(), commentsBefore(block), textAfter(block)));
             }
         });
         return snippets;
@@ -44,8 +45,15 @@ record Snippet(String page, int line, String code, String comments) {
         return comments.toString();
     }
 
+    private static String textAfter(Node block) {
+        return block.getNext() instanceof FencedCodeBlock next && next.getInfo().equals("text")
+                ? next.getLiteral()
+                : "";
+    }
+
     String codeWithGivens() {
-        return String.join("\n", matches(GIVEN, comments)) + "\n" + code;
+        List<String> givens = matches(GIVEN, comments);
+        return givens.isEmpty() ? code : String.join("\n", givens) + "\n" + code;
     }
 
     Optional<String> expectedFailure() {

@@ -40,6 +40,11 @@ final class SnippetRunner {
         if (!actual.equals(expected)) {
             throw new AssertionError(snippet + " should throw " + expected + ", but threw " + actual, thrown);
         }
+        if (thrown != null && !snippet.textAfter().isEmpty()) {
+            assertThat(thrown)
+                    .as("the failure of %s", snippet)
+                    .hasMessageStartingWith(snippet.textAfter().strip());
+        }
         if (!snippet.expectedOutput().isEmpty()) {
             assertThat(printed).as("the output of %s", snippet).containsSubsequence(snippet.expectedOutput());
         }

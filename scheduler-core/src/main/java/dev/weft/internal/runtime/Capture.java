@@ -10,6 +10,7 @@ import dev.weft.internal.report.SnapshotRecord;
 import dev.weft.internal.report.UserFrames;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,18 +54,22 @@ final class Capture {
 
     private final SchedulerCore scheduler;
     private final Function<TaskState, StackTraceElement[]> stackOf;
-    private final Map<Wait, WaitInfo> waits = new HashMap<>();
-    private final Map<GuardState, Integer> primitiveIds = new HashMap<>();
+    private final Map<Wait, WaitInfo> waits;
+    private final Map<GuardState, Integer> primitiveIds;
     private final Map<List<StackTraceElement>, SharedStack> stacks = new HashMap<>();
+    private StackTraceElement[] lastFrames = NO_FRAMES;
+    private @Nullable SharedStack lastStack;
 
-    private Capture(SchedulerCore scheduler, Function<TaskState, StackTraceElement[]> stackOf) {
+    private Capture(SchedulerCore scheduler, int tasks, Function<TaskState, StackTraceElement[]> stackOf) {
+        this.waits = HashMap.newHashMap(tasks);
+        this.primitiveIds = HashMap.newHashMap(tasks);
         this.scheduler = scheduler;
         this.stackOf = stackOf;
     }
 
     static Snapshot of(
             SchedulerCore scheduler, List<TaskState> tasks, Function<TaskState, StackTraceElement[]> stackOf) {
-        var capture = new Capture(scheduler, stackOf);
+        var capture = new Capture(scheduler, tasks.size(), stackOf);
         var counters = scheduler.dispatcher.counters();
         List<TaskInfo> copies = new ArrayList<>(tasks.size());
         for (TaskState task : tasks) {
@@ -87,7 +92,7 @@ final class Capture {
             state = task instanceof CarrierTask ? State.RUNNABLE : State.RUNNING;
             awaited = List.of();
         }
-        SharedStack stack = stacks.computeIfAbsent(List.of(stackOf.apply(task)), SharedStack::new);
+        SharedStack stack = share(stackOf.apply(task));
         if (state == State.RUNNING && task instanceof ThreadTask && isInSocketCall(stack.frames)) {
             state = State.IN_JDK_WAIT;
         }
@@ -106,6 +111,15 @@ final class Capture {
                 stack.frames,
                 stack.site(awaited),
                 sites == null ? null : sites.startedAt());
+    }
+
+    /** A task usually has the stack of the one before it, and comparing frames costs far less than hashing them. */
+    private SharedStack share(StackTraceElement[] frames) {
+        if (lastStack == null || !Arrays.equals(frames, lastFrames)) {
+            lastFrames = frames;
+            lastStack = stacks.computeIfAbsent(List.of(frames), SharedStack::new);
+        }
+        return lastStack;
     }
 
     /** A platform thread that waits for a socket still calls itself runnable. */

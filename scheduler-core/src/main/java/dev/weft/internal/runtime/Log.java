@@ -106,7 +106,8 @@ final class Log {
             call.start();
             for (int looks = 0, blocked = 0; call.isAlive() && looks < LOOKS_WHILE_BUSY; looks++) {
                 call.join(LOOK_EVERY_MILLIS);
-                if (call.getState() != Thread.State.RUNNABLE && ++blocked == LOOKS_WHILE_BLOCKED) break;
+                blocked = call.getState() == Thread.State.RUNNABLE ? 0 : blocked + 1;
+                if (blocked == LOOKS_WHILE_BLOCKED) break;
             }
         } catch (InterruptedException | OutOfMemoryError _) {
             // The direct way needs no thread and no waiting.
