@@ -87,7 +87,7 @@ class HardTimesTest {
                 go("A", () -> log.info("holding the lock"));
                 writing.await();
                 lockCycle();
-                go("B", () -> Chatty.READY.hashCode()).join();
+                go("B", () -> System.out.println(Chatty.READY)).join();
             });
         }
     }

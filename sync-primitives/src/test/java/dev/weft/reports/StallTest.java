@@ -148,7 +148,11 @@ class StallTest {
         });
 
         LOGGERS_LOCK.lock();
-        assertThat(stallOf(Backend.VIRTUAL, "it is pinned", () -> Pinning.READY.hashCode(), LOGGERS_LOCK::unlock))
+        assertThat(stallOf(
+                        Backend.VIRTUAL,
+                        "it is pinned",
+                        () -> assertThat(Pinning.READY).isNotNull(),
+                        LOGGERS_LOCK::unlock))
                 .contains("\"hog\"", "class initializer of " + Pinning.class.getName());
     }
 

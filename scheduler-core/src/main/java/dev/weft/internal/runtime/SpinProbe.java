@@ -2,6 +2,7 @@ package dev.weft.internal.runtime;
 
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +15,7 @@ final class SpinProbe {
     private static final int POLLS_IN_A_SPIN = 200;
 
     /** What is polled, and from where. */
-    record Spin(String operation, StackTraceElement[] stack) {}
+    record Spin(String operation, List<StackTraceElement> stack) {}
 
     private final CarrierTask task;
     private int operations; // the task's own, like polls
@@ -51,7 +52,7 @@ final class SpinProbe {
         boolean isPoll = operation.kind() == Operation.Kind.IMMEDIATE
                 && operation.name().toLowerCase(Locale.ROOT).contains("try");
         if (isPoll && ++polls == POLLS_IN_A_SPIN) {
-            spin = new Spin(Waiter.describe(operation, guard), new Throwable().getStackTrace());
+            spin = new Spin(Waiter.describe(operation, guard), List.of(new Throwable().getStackTrace()));
         }
         if (spin != null || ++operations == MOST_OPERATIONS) detach();
     }

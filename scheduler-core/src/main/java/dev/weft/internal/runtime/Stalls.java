@@ -79,7 +79,7 @@ final class Stalls {
                 loop.scheduler.backend,
                 Phrases.label(task.id(), task.name()),
                 WatchClock.since(holdingUpSince),
-                spin != null ? List.of(spin.stack()) : stack,
+                spin != null ? spin.stack() : stack,
                 waits,
                 spin != null ? spin.operation() : null);
         Log.warn(stall.toText());
