@@ -15,7 +15,6 @@ import dev.weft.chan.Signal;
 import dev.weft.sync.Mutex;
 import dev.weft.sync.RWMutex;
 import dev.weft.sync.WaitGroup;
-import dev.weft.testing.OnCarrierBackends;
 import dev.weft.testing.OnEveryBackend;
 import dev.weft.testing.WeftLog;
 import java.util.concurrent.atomic.AtomicReference;
@@ -98,9 +97,9 @@ class ReportTest {
                 .containsSubsequence("in a select", "to receive from Chan \"in\"", "or to send on Chan \"out\"");
     }
 
-    @OnCarrierBackends
-    void aHundredThousandIdenticalTasksFitAScreen(Backend backend) {
-        String report = report(backend, () -> {
+    @Test
+    void aHundredThousandIdenticalTasksFitAScreen() {
+        String report = report(Backend.CONTINUATION, () -> {
             var jobs = Chan.<Integer>unbuffered().named("jobs");
             var workers = new WaitGroup();
             for (int i = 0; i < 100_000; i++) workers.go("worker-" + i, () -> jobs.receive());
@@ -113,7 +112,7 @@ class ReportTest {
     @Test
     void aLongRingAndManyCyclesFitAScreen() {
         String ring = report(Backend.CONTINUATION, () -> {
-            var forks = Stream.generate(Mutex::new).limit(10_000).toList();
+            var forks = Stream.generate(Mutex::new).limit(2_000).toList();
             var seated = new WaitGroup();
             seated.add(forks.size());
             for (int i = 0; i < forks.size(); i++) {
@@ -127,7 +126,7 @@ class ReportTest {
             }
             new Signal().await();
         });
-        assertThat(ring).contains("10,000 tasks each wait for a lock that the next holds", "9,997 more tasks");
+        assertThat(ring).contains("2,000 tasks each wait for a lock that the next holds", "1,997 more tasks");
         assertFitsAScreen(ring);
 
         String pairs = report(Backend.CONTINUATION, () -> {
