@@ -5,6 +5,7 @@ import static dev.weft.Weft.yieldNow;
 import static dev.weft.testing.Runs.awaitParked;
 import static dev.weft.tracing.Programs.traced;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -130,9 +131,9 @@ class TraceContentTest {
             var cue = new Signal();
             scheduler.go("actor", cue::await);
             scheduler.go("extra", () -> Chan.unbuffered().named("never").receive());
-            scheduler.pump(ofMillis(10_000));
+            scheduler.pump(ofSeconds(10));
             cue.fire();
-            scheduler.pump(ofMillis(10_000));
+            scheduler.pump(ofSeconds(10));
         }
 
         PageData trace = PageData.of(page);
