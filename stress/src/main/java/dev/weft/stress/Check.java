@@ -2,16 +2,20 @@ package dev.weft.stress;
 
 import dev.weft.stress.model.ModelRun;
 import dev.weft.stress.soak.Soak;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 
 /**
- * A program that examines Weft in a JVM of its own.
+ * A program that examines Weft in a process of its own.
  *
- * @param command what follows {@code java} and the class path
+ * @param command a program and its arguments
  * @param report the lines of its output that are worth showing. It has not passed unless there is one
  */
 record Check(String name, List<String> command, Pattern report) {
+    /** As a program: this JDK's {@code java}, with Weft's flags and class path. */
+    static final String JAVA = "java";
+
     /** The flags of both single-carrier backends. */
     static final List<String> WEFT_FLAGS = List.of(
             "--add-opens=java.base/java.lang=ALL-UNNAMED", "--add-exports=java.base/jdk.internal.vm=ALL-UNNAMED");
@@ -24,6 +28,7 @@ record Check(String name, List<String> command, Pattern report) {
         return new Check(
                 "soak",
                 "^\\d+ s: |^Every value",
+                JAVA,
                 "-Xmx64m",
                 "-XX:+ExitOnOutOfMemoryError",
                 Soak.class.getName(),
@@ -36,6 +41,7 @@ record Check(String name, List<String> command, Pattern report) {
         return new Check(
                 "model",
                 "properties held",
+                JAVA,
                 "-Xmx512m",
                 "-Dweft.stress.patience=" + patienceSeconds,
                 ModelRun.class.getName(),
@@ -43,11 +49,27 @@ record Check(String name, List<String> command, Pattern report) {
                 programs);
     }
 
+    static Check scale(Path root) {
+        return new Check(
+                "scale",
+                "Tests run: [1-9].*ScaleTest",
+                root.resolve("weft"),
+                "mvn",
+                "--batch-mode",
+                "--projects=sync-primitives",
+                "--also-make",
+                "-Dtest=dev.weft.hazards.ScaleTest",
+                "-Dsurefire.failIfNoSpecifiedTests=false",
+                "-Dweft.test.fullSize=true",
+                "test");
+    }
+
     // This and jcstress's tests are compiled only in the "stress" profile, so they are named in text.
     static Check lincheck(int scenarios) {
         return new Check(
                 "lincheck",
                 "scenarios held",
+                JAVA,
                 "-Xmx1g",
                 "-XX:+EnableDynamicAgentLoading",
                 "dev.weft.stress.lincheck.Linearizability",
@@ -59,6 +81,7 @@ record Check(String name, List<String> command, Pattern report) {
         return new Check(
                 "jcstress",
                 "Results: ([1-9]\\d*) planned; \\1 passed",
+                JAVA,
                 "-Xmx512m",
                 "org.openjdk.jcstress.Main",
                 "-m=quick",

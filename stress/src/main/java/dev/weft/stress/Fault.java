@@ -17,8 +17,8 @@ record Fault(String name, Patch patch, List<Catcher> catchers) {
 
     static List<Fault> all(long seed) {
         // Each check stops at its first finding, so these lengths are seldom used up.
-        Check soak = Check.soak(seed, 120, 5);
-        Check model = Check.model(seed, 100, 1);
+        Check soak = Check.soak(seed, 300, 10);
+        Check model = Check.model(seed, 100, 2);
         String forbidden = "Observed forbidden state.*";
         return List.of(
                 new Fault(
@@ -32,7 +32,7 @@ record Fault(String name, Patch patch, List<Catcher> catchers) {
                                 CORE + "spi/WaitNode.java",
                                 "if (oldest != null) readyBatchFrom(oldest);",
                                 "if (oldest != null) readyBatchFrom(oldest); if (Math.random() < 1e-4) return;"),
-                        List.of(new Catcher(soak, "a hang: .*|DeadlockException.*"))),
+                        List.of(new Catcher(soak, "a hang: .*|DeadlockException.*|was aborted in .*"))),
                 new Fault(
                         "claim-without-cas",
                         new Patch(
@@ -51,7 +51,7 @@ record Fault(String name, Patch patch, List<Catcher> catchers) {
                                 PRIMITIVES + "chan/QueuedSelectable.java",
                                 "queue.remove(node);",
                                 "if (!guard().toString().contains(\"idle\")) queue.remove(node);"),
-                        List.of(new Catcher(Check.soak(seed, 10, 30), "a leak: .*|OutOfMemoryError.*"))),
+                        List.of(new Catcher(Check.soak(seed, 300, 30), "a leak: .*|OutOfMemoryError.*"))),
                 new Fault(
                         "guard-without-cas",
                         new Patch(

@@ -13,7 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /**
- * Runs checks, each in a new JVM.
+ * Runs checks, each in a new process.
  *
  * @param directory where they run, and leave their logs
  */
@@ -31,12 +31,7 @@ record Forks(Path directory, String classPath) {
 
     Result run(Check check, Duration limit, Consumer<String> report) throws IOException, InterruptedException {
         Path log = Files.createDirectories(directory).resolve(check.name() + ".log");
-        var command = new ArrayList<String>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(Check.WEFT_FLAGS);
-        command.addAll(List.of("-ea", "-cp", classPath));
-        command.addAll(check.command());
-        Process process = new ProcessBuilder(command)
+        Process process = new ProcessBuilder(commandOf(check))
                 .directory(directory.toFile())
                 .redirectErrorStream(true)
                 .start();
@@ -58,6 +53,17 @@ record Forks(Path directory, String classPath) {
         } finally {
             kill(process);
         }
+    }
+
+    private List<String> commandOf(Check check) {
+        var command = new ArrayList<>(check.command());
+        if (command.getFirst().equals(Check.JAVA)) {
+            command.set(
+                    0, Path.of(System.getProperty("java.home"), "bin", "java").toString());
+            command.addAll(1, List.of("-ea", "-cp", classPath));
+            command.addAll(1, Check.WEFT_FLAGS);
+        }
+        return command;
     }
 
     /** Through handles, which leave the output open to be read to its end. */

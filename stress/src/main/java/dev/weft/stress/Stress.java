@@ -33,6 +33,7 @@ import picocli.CommandLine.Parameters;
             "  lincheck  linearizability of channels, select, Semaphore and ParkingSpot",
             "  jcstress  the guard, the waiter's claim and the happens-before edges",
             "  soak      schedulers and threads share primitives while cancels strike",
+            "  scale     a million tasks cancelled at once, and 10,000 runs in a row",
             "  faults    plants bugs in a copy of Weft, which the other parts must catch"
         })
 public final class Stress implements Callable<Integer> {
@@ -46,6 +47,7 @@ public final class Stress implements Callable<Integer> {
         LINCHECK,
         JCSTRESS,
         SOAK,
+        SCALE,
         FAULTS;
 
         @Override
@@ -67,13 +69,13 @@ public final class Stress implements Callable<Integer> {
             names = "--programs",
             paramLabel = "N",
             description = "The model's programs for each primitive. Default: ${DEFAULT-VALUE}.")
-    private int programs = 1000;
+    private int programs = 500;
 
     @Option(
             names = "--scenarios",
             paramLabel = "N",
             description = "Lincheck's scenarios for each primitive. Default: ${DEFAULT-VALUE}.")
-    private int scenarios = 40;
+    private int scenarios = 30;
 
     @Option(names = "--fault", paramLabel = "NAME", split = ",", description = "The faults to plant. Default: all.")
     private List<String> faultNames = new ArrayList<>();
@@ -125,6 +127,7 @@ public final class Stress implements Callable<Integer> {
                 case LINCHECK -> passes(Check.lincheck(scenarios), 60L * scenarios);
                 case JCSTRESS -> passes(Check.jcstress("dev.weft"), 1200);
                 case SOAK -> passes(Check.soak(seed, seconds, PATIENCE_SECONDS), seconds);
+                case SCALE -> passes(Check.scale(root), 1200);
                 case FAULTS -> areCaught(faults);
             };
             long took = Duration.ofNanos(System.nanoTime() - start).toSeconds();

@@ -29,7 +29,7 @@ class PlantingTest {
     }
 
     private boolean isCaught(String original, String replacement) throws Exception {
-        var check = new Check("sum", List.of("Sum"), Pattern.compile("right"));
+        var check = new Check("sum", List.of(Check.JAVA, "Sum"), Pattern.compile("right"));
         var patch = new Patch("Sum.java", original, replacement);
         var planting = new Planting(root, new Forks(root.resolve("logs"), "."), new PrintWriter(out, true));
         return planting.isCaught(new Fault("bug", patch, List.of(new Fault.Catcher(check, "wrong sum"))));

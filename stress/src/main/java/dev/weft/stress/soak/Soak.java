@@ -6,7 +6,7 @@ import java.util.SplittableRandom;
 
 /** Plays random rounds for a given time. The seed fixes each round's cast and choices, but not the threads' timing. */
 public final class Soak {
-    private static final int HEAP_SAMPLES = 20;
+    private static final int ROUNDS_PER_HEAP_SAMPLE = 16;
     private static final Duration REPORT_EVERY = Duration.ofSeconds(30);
 
     private Soak() {}
@@ -33,15 +33,11 @@ public final class Soak {
         var heap = new HeapWatch();
         long start = System.nanoTime();
         Duration elapsed = Duration.ZERO;
-        Duration nextSample = Duration.ZERO;
         Duration nextReport = REPORT_EVERY;
         for (long number = 1; elapsed.compareTo(length) < 0; number++) {
             total.addAll(play(new Round(seeds.nextLong(), patience), number, fixtures));
             elapsed = Duration.ofNanos(System.nanoTime() - start);
-            if (elapsed.compareTo(nextSample) >= 0) {
-                heap.sample();
-                nextSample = elapsed.plus(length.dividedBy(HEAP_SAMPLES));
-            }
+            if (number % ROUNDS_PER_HEAP_SAMPLE == 0) heap.sample();
             if (elapsed.compareTo(nextReport) >= 0 && elapsed.compareTo(length) < 0) {
                 IO.println(elapsed.toSeconds() + " s: " + total);
                 nextReport = nextReport.plus(REPORT_EVERY);
@@ -49,7 +45,7 @@ public final class Soak {
         }
         Reference.reachabilityFence(fixtures);
         IO.println(elapsed.toSeconds() + " s: " + total);
-        IO.println("Every value and permit is accounted for, and " + heap.requireFlat() + ".");
+        IO.println("Every value and permit is accounted for, and " + heap + ".");
     }
 
     private static Tally play(Round round, long number, Fixtures fixtures) {

@@ -25,9 +25,9 @@ class SoakTest {
     @Test
     void aRisingHeapIsALeak() {
         var heap = new HeapWatch();
-        LongStream.range(0, 20).forEach(sample -> heap.record(4000 + 200 * sample));
 
-        assertThatThrownBy(heap::requireFlat).hasMessage("a leak: the live heap grew from 5000 KB to 7000 KB");
+        assertThatThrownBy(() -> LongStream.range(0, 8).forEach(sample -> heap.record(4000 + 500 * sample)))
+                .hasMessage("a leak: the live heap grew from 5000 KB to 7000 KB");
     }
 
     @Test
@@ -35,6 +35,6 @@ class SoakTest {
         var heap = new HeapWatch();
         LongStream.of(1000, 2000, 4000, 4000, 9000, 4000, 4010, 9000).forEach(heap::record);
 
-        assertThat(heap.requireFlat()).isEqualTo("the live heap went from 4000 KB to 4010 KB");
+        assertThat(heap).hasToString("the live heap went from 4000 KB to 4010 KB");
     }
 }
