@@ -4,7 +4,7 @@ import static dev.weft.Weft.go;
 import static dev.weft.chan.Select.select;
 import static dev.weft.testing.Runs.awaitParked;
 import static java.time.Duration.ofDays;
-import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Backend;
@@ -42,7 +42,8 @@ class StackOverflowTest {
             var scheduler = Scheduler.builder()
                     .backend(Backend.valueOf(args[0]))
                     .stackSize(256 << 10)
-                    .shutdownGrace(ofMillis(200));
+                    // For an overflow that leaves a guard locked. It must outlast a cold JVM's ordinary unwinding.
+                    .shutdownGrace(ofSeconds(3));
             // A class whose initializer overflows is broken for good, so everything is first used at a safe depth.
             for (int kind = 0; kind < KINDS; kind++) program(scheduler, kind, Runnable::run);
             for (int room = 0; room < 10_000; room += 1 + room / 8) {
