@@ -338,7 +338,7 @@ class DeadlockVerdictTest {
                 try (var _ = rw.holdRead()) {
                     writing.run(() -> {
                         outsideWriter.set(Thread.currentThread());
-                        catchThrowable(rw.writeLock()::lockInterruptibly);
+                        var _ = catchThrowable(rw.writeLock()::lockInterruptibly);
                     });
                     while (rw.readLock().tryLock()) {
                         rw.readLock().unlock();
