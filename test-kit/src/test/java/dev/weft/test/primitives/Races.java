@@ -15,7 +15,7 @@ final class Races {
     /** The timeout of every race. Its length is of no account, since the clock may jump at any step. */
     static final Duration TICK = ofMillis(1);
 
-    /** Each one more multiplies the schedules by about five. */
+    /** {@code -Dweft.preemptions=3} searches deeper, and takes several times as long. */
     private static final int PREEMPTIONS = Integer.getInteger("weft.preemptions", 2);
 
     private Races() {}
