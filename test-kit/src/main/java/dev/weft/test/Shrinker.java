@@ -40,21 +40,20 @@ final class Shrinker {
 
     Noted shrink() {
         if (best.moves().isEmpty() || improvesWith(new Guided(List.of())) || symptom.isLimit()) return best;
-        simplifyMoves();
-        if (searchWithLessForce()) simplifyMoves();
+        beginPhase();
+        dropMoves();
+        beginPhase();
+        searchWithLessForce();
+        beginPhase();
+        do {
+            dropMoves();
+        } while (joinTurns());
         return best;
     }
 
     /** Returns the length of the simplest run. */
     long steps() {
         return bestSteps;
-    }
-
-    private void simplifyMoves() {
-        beginPhase();
-        do {
-            dropMoves();
-        } while (joinTurns());
     }
 
     /** Tries to make one turn of each that was interrupted, and returns whether that ever helped. */
@@ -85,15 +84,13 @@ final class Shrinker {
     }
 
     /** A schedule that can spare none of its moves may still have a simpler relative with other moves. */
-    private boolean searchWithLessForce() {
-        beginPhase();
+    private void searchWithLessForce() {
         for (int forced = 0; forced < best.forced() && mayGoOn(); forced++) {
             var tree = new Exhaustive(forced);
             do {
-                if (improvesWith(tree)) return true;
+                if (improvesWith(tree)) return;
             } while (tree.advance() && mayGoOn());
         }
-        return false;
     }
 
     private boolean improvesWith(Strategy strategy) {

@@ -13,6 +13,9 @@ final class Steps {
     // code that stands for its pick. Steps beyond the buffer's limit go unchecked.
     private static final int MOST_ENTRIES = 1 << 18;
 
+    /** Later entries keep only their codes, which cost the garbage collector nothing. */
+    private static final int MOST_NAMED = 1 << 14;
+
     private record Step(
             Task task, Operation operation, @Nullable Guard guard) {}
 
@@ -28,7 +31,7 @@ final class Steps {
 
     void operation(Task task, Operation operation, @Nullable Guard guard) {
         if (!hasRoom()) return;
-        steps[size] = new Step(task, operation, guard);
+        if (size < MOST_NAMED) steps[size] = new Step(task, operation, guard);
         codes[size++] = (31 * operation.name().hashCode() + (int) task.id()) & Integer.MAX_VALUE;
     }
 
@@ -44,7 +47,7 @@ final class Steps {
         if (size < codes.length) return true;
         if (size == MOST_ENTRIES) return false;
         codes = Arrays.copyOf(codes, 4 * size);
-        steps = Arrays.copyOf(steps, 4 * size);
+        if (size < MOST_NAMED) steps = Arrays.copyOf(steps, 4 * size);
         return true;
     }
 
@@ -67,14 +70,16 @@ final class Steps {
         long step = 1 + Arrays.stream(codes, 0, at).filter(code -> code >= 0).count();
         String before = earlier.nextOperation(at);
         String now = nextOperation(at);
+        if (before == null || now == null) return "step " + step + " was the first to differ";
         if (before.equals(now)) now += ", with other tasks or cases ready";
         return "step " + step + " was " + before + ", and then " + now;
     }
 
-    private String nextOperation(int from) {
+    private @Nullable String nextOperation(int from) {
         int at = from;
         while (isChoice(at)) at++;
         if (at == size) return "the end of the run";
+        if (at >= MOST_NAMED) return null;
         Step step = Objects.requireNonNull(steps[at]);
         return Words.operation(step.operation(), step.guard()) + " by " + Words.name(step.task());
     }

@@ -183,6 +183,17 @@ class FailureMessageTest {
     }
 
     @Test
+    void aDifferenceLateInALongRunHasItsStepNumber() {
+        var counter = new AtomicInteger();
+        var failure = failureOf(options(), () -> {
+            for (int i = 0; i < 50_000; i++) sleep(ZERO);
+            assertThat(counter.getAndIncrement()).isPositive();
+            yieldNow();
+        });
+        assertThat(failure).hasMessageContainingAll("nondeterministic", "step 50001 was");
+    }
+
+    @Test
     void aBodyThatFailsOnceAfterTheSameStepsIsNondeterministic() {
         var counter = new AtomicInteger();
         var failure = failureOf(options(), () -> {
