@@ -70,7 +70,7 @@
             </executions>
             <configuration>
               <targetClasses>${pit.classes}</targetClasses>
-              <targetTests>dev.weft.chan.CaseTest,dev.weft.chan.ChanTest,dev.weft.chan.ChanCloseTest,dev.weft.chan.ChanDeadlockTest,dev.weft.chan.ChanQueueTest,dev.weft.chan.Select*Test,dev.weft.chan.Timer*Test,dev.weft.sync.Mutex*Test,dev.weft.sync.LockContractTest</targetTests>
+              <targetTests>dev.weft.chan.CaseTest,dev.weft.chan.ChanTest,dev.weft.chan.ChanCloseTest,dev.weft.chan.ChanDeadlockTest,dev.weft.chan.ChanQueueTest,dev.weft.chan.ChanMemoryTest,dev.weft.chan.GuardTakingTest,dev.weft.chan.Select*Test,dev.weft.chan.Timer*Test,dev.weft.sync.Mutex*Test,dev.weft.sync.LockContractTest</targetTests>
               <argLine>${weft.jvmFlags} -Xmx512m</argLine>
               <parseSurefireArgLine>false</parseSurefireArgLine>
               <threads>1</threads>

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weft.Backend;
 import dev.weft.Task;
+import dev.weft.Weft;
 import dev.weft.sync.Actor;
 import dev.weft.testing.OnEveryBackend;
 import dev.weft.testing.Runs;
@@ -20,6 +21,7 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
 
 class ChanDeadlockTest {
     @OnEveryBackend
@@ -32,6 +34,20 @@ class ChanDeadlockTest {
                 .contains("full, capacity 2");
         assertThat(deadlockReport(backend, () -> new Signal().named("done").await()))
                 .contains("Signal \"done\"", "not fired");
+    }
+
+    @OnEveryBackend
+    void theReportSaysWhatWouldEndTheWait(Backend backend) {
+        assertThat(deadlockReport(backend, () -> Chan.unbuffered().send(1))).contains("or add a buffer");
+        assertThat(deadlockReport(backend, () -> Chan.unbuffered().receive())).contains("or close it");
+        assertThat(deadlockReport(backend, () -> List.of(1, 2).forEach(Chan.<Integer>buffered(1)::send)))
+                .contains("must keep receiving");
+        assertThat(deadlockReport(backend, () -> Chan.nil().receive())).contains("(nil", "is never ready");
+    }
+
+    @Test
+    void aChannelShowsItsName() {
+        assertThat(Chan.unbuffered().named("jobs")).hasToString("Chan \"jobs\"");
     }
 
     @OnEveryBackend
@@ -120,6 +136,26 @@ class ChanDeadlockTest {
         assertThat(Runs.call(backend, () -> {
                     var late = Chan.<String>unbuffered().shared();
                     channel.complete(late);
+                    receiver.complete(Task.current());
+                    return late.receive();
+                }))
+                .isEqualTo("late");
+    }
+
+    @OnEveryBackend
+    void aChannelThatAnOlderThreadHasSelectedOnIsOpen(Backend backend) {
+        var channel = new CompletableFuture<Chan<String>>();
+        var selected = new CompletableFuture<Integer>();
+        var receiver = new CompletableFuture<Task>();
+        Actor.outsider(() -> {
+            selected.complete(Select.selectNow(channel.join().receiving()));
+            awaitParked(receiver.join());
+            channel.join().send("late");
+        });
+        assertThat(Runs.call(backend, () -> {
+                    var late = Chan.<String>unbuffered();
+                    channel.complete(late);
+                    Weft.await(selected);
                     receiver.complete(Task.current());
                     return late.receive();
                 }))

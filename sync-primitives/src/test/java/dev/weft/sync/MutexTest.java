@@ -16,6 +16,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.weft.Backend;
 import dev.weft.Body;
 import dev.weft.Scheduler;
+import dev.weft.Task;
+import dev.weft.internal.runtime.TaskState;
 import dev.weft.testing.OnCarrierBackends;
 import dev.weft.testing.OnEveryBackend;
 import java.util.List;
@@ -105,6 +107,26 @@ class MutexTest {
             mutex.unlock();
             joinAll(first, second);
             log.assertIs("first", "second");
+        });
+    }
+
+    @OnCarrierBackends
+    void noSecondWaiterIsWokenWhileTheFirstIsOnItsWay(Backend backend) {
+        run(backend, () -> {
+            var mutex = new Mutex();
+            mutex.lock();
+            Task first = go(() -> mutex.hold().close());
+            awaitParked(first);
+            // These two run after the next unlock, and before the waiter that it wakes.
+            Task second = go(() -> mutex.hold().close());
+            go(() -> {
+                mutex.unlock();
+                assertThat(TaskState.of(second).isParked()).isTrue();
+            });
+            mutex.unlock();
+            mutex.lock();
+            first.join();
+            second.join();
         });
     }
 
