@@ -17,6 +17,7 @@ final class Cockroach584 extends Kernel {
         });
     }
 
+    @SuppressWarnings("LockNotBeforeTry") // That is the bug.
     private void routine() {
         state.lock();
         if (closed) {

@@ -95,6 +95,7 @@ class LockRacesTest {
     }
 
     @Test
+    @SuppressWarnings("LockNotBeforeTry") // Each run has a lock of its own.
     void aWriterThatGivesUpLetsInTheReaderBehindIt() {
         var endings = endingsOf(() -> {
             var lock = new RWMutex();
