@@ -128,6 +128,7 @@ class InterferenceTest {
             var scheduler = Scheduler.current();
             Thread.ofPlatform()
                     .name("helper")
+                    .uncaughtExceptionHandler((_, _) -> {})
                     .start(() -> scheduler.go("guest", () -> {}))
                     .join();
         });

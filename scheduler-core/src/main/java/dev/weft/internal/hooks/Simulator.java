@@ -39,6 +39,7 @@ public interface Simulator {
     record Ending(@Nullable Throwable failure, @Nullable Trouble trouble, boolean bodyEnded, long steps) {}
 
     /** The task that a run is waiting for in real time, and its frames. */
+    @SuppressWarnings("ArrayRecordComponent") // read once by one thread, and never compared
     record Holdup(Task task, StackTraceElement[] stack) {}
 
     /**

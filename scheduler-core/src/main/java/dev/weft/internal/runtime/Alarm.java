@@ -7,9 +7,7 @@ import org.jspecify.annotations.Nullable;
 abstract class Alarm {
     long deadline;
 
-    /** On a carrier: its rank among equal deadlines, and its place in the heap or -1. */
-    long order;
-
+    /** On a carrier: its place in the heap, or -1. */
     int heapIndex = -1;
 
     /** On the shared timer: its entry there. */

@@ -33,4 +33,21 @@ class DeadlineHeapTest {
         assertThat(fired).isEqualTo(expected);
         assertThat(heap.isEmpty()).isTrue();
     }
+
+    @Test
+    void deadlinesAtBothEndsOfTheRangeKeepTheirOrder() {
+        var heap = new DeadlineHeap();
+        var fired = new ArrayList<Long>();
+        for (long deadline : new long[] {Long.MAX_VALUE, 0, Long.MIN_VALUE, -1, Long.MAX_VALUE, Long.MIN_VALUE}) {
+            heap.add(new Alarm(deadline) {
+                @Override
+                void fire() {
+                    fired.add(this.deadline);
+                }
+            });
+        }
+
+        heap.fireDue(Long.MAX_VALUE);
+        assertThat(fired).hasSize(6).isSorted();
+    }
 }
