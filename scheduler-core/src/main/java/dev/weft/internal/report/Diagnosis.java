@@ -61,13 +61,15 @@ public final class Diagnosis {
     private static boolean isOfHeldLocks(List<Step> cycle) {
         return cycle.stream()
                 .map(Step::waitsFor)
-                .allMatch(wait -> Phrases.isLock(wait) && wait.blockers().getFirst().holds());
+                .allMatch(wait ->
+                        Phrases.isLock(wait) && wait.blockers().getFirst().holds());
     }
 
     static @Nullable Abandoned abandoned(TaskInfo task) {
         for (WaitInfo wait : task.waits()) {
             // A wait with very many holders is shared by very many tasks, and looking at all would be quadratic.
-            for (Blocker blocker : wait.blockers().subList(0, Math.min(wait.blockers().size(), 64))) {
+            for (Blocker blocker :
+                    wait.blockers().subList(0, Math.min(wait.blockers().size(), 64))) {
                 if (blocker.holds() && blocker.hasEnded() && !Phrases.isJoin(wait)) return new Abandoned(wait, blocker);
             }
         }
@@ -97,7 +99,9 @@ public final class Diagnosis {
 
     private static List<String> hints(List<Step> cycle) {
         List<String> hints = new ArrayList<>();
-        cycle.stream().limit(MOST_HINTS).forEach(step -> hints.addAll(step.waitsFor().hints()));
+        cycle.stream()
+                .limit(MOST_HINTS)
+                .forEach(step -> hints.addAll(step.waitsFor().hints()));
         if (!hints.isEmpty()) return hints;
         List<WaitInfo> locks =
                 cycle.stream().map(Step::waitsFor).filter(Phrases::isLock).toList();
@@ -110,7 +114,8 @@ public final class Diagnosis {
 
     private static String names(List<WaitInfo> locks) {
         if (locks.size() > MOST_LOCKS) return "these " + Phrases.number(locks.size()) + " locks";
-        List<String> names = locks.stream().map(Diagnosis::name).distinct().sorted().toList();
+        List<String> names =
+                locks.stream().map(Diagnosis::name).distinct().sorted().toList();
         if (names.size() == 1) return (locks.size() == 1 ? "" : "the locks named ") + names.getFirst();
         return String.join(", ", names.subList(0, names.size() - 1)) + " and " + names.getLast();
     }

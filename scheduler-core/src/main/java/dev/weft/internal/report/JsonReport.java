@@ -86,7 +86,8 @@ final class JsonReport {
     }
 
     private void blocker(WaitInfo.Blocker blocker) {
-        out.append("{\"task\":").append(blocker.taskId().isPresent() ? blocker.taskId().getAsLong() : "null");
+        out.append("{\"task\":")
+                .append(blocker.taskId().isPresent() ? blocker.taskId().getAsLong() : "null");
         text("label", blocker.label());
         key("ended").append(blocker.hasEnded());
         key("holds").append(blocker.holds());

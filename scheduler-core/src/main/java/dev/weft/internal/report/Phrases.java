@@ -92,7 +92,9 @@ public final class Phrases {
         if (isJoin(wait)) return "to join " + wait.blockers().getFirst().label();
         var words = new StringBuilder(Text.oneLine(reachingFor(wait.operation(), wait.primitive())));
         if (!wait.details().isEmpty()) {
-            words.append(" (").append(Text.oneLine(String.join(", ", wait.details()))).append(')');
+            words.append(" (")
+                    .append(Text.oneLine(String.join(", ", wait.details())))
+                    .append(')');
         }
         if (!wait.blockers().isEmpty()) {
             words.append(", ").append(some(wait.blockers(), MOST_BLOCKERS, Phrases::inTheWay, ", "));

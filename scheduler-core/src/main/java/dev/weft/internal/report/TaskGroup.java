@@ -68,7 +68,8 @@ record TaskGroup(List<TaskInfo> tasks, int targets) {
         TaskInfo first = first();
         var text = new StringBuilder(names());
         if (first.isCancelled()) text.append(" (cancelled)");
-        if (first.startedAt() != null) text.append(" (started").append(Phrases.at(first.startedAt())).append(')');
+        if (first.startedAt() != null)
+            text.append(" (started").append(Phrases.at(first.startedAt())).append(')');
         text.append(remark).append(' ').append(Phrases.doing(first, tasks.size() > 1));
         List<WaitInfo> waits = first.waits();
         if (waits.isEmpty()) return text.toString();

@@ -29,7 +29,8 @@ final class CallSites {
         try {
             Attempts earlier = attempts.remove(guard);
             attempts.put(guard, new Attempts(here, earlier == null ? null : earlier.last()));
-            if (attempts.size() > MOST_PRIMITIVES) attempts.remove(attempts.keySet().iterator().next());
+            if (attempts.size() > MOST_PRIMITIVES)
+                attempts.remove(attempts.keySet().iterator().next());
         } finally {
             lock.unlock();
         }
