@@ -77,7 +77,7 @@ record Check(String name, List<String> command, Pattern report) {
     }
 
     /** Naming the JVM's flags keeps jcstress to one configuration, where it would try a dozen. */
-    static Check jcstress(String tests) {
+    static Check jcstress(String tests, int iterations) {
         return new Check(
                 "jcstress",
                 "Results: ([1-9]\\d*) planned; \\1 passed",
@@ -85,6 +85,7 @@ record Check(String name, List<String> command, Pattern report) {
                 "-Xmx512m",
                 "org.openjdk.jcstress.Main",
                 "-m=quick",
+                "-iters=" + iterations,
                 "-c=2",
                 "-sc=false",
                 "-af=NONE",

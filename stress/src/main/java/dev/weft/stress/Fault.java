@@ -16,7 +16,7 @@ record Fault(String name, Patch patch, List<Catcher> catchers) {
     }
 
     static List<Fault> all(long seed) {
-        // Each check stops at its first finding, so these lengths are seldom used up.
+        // The lengths are for a busy machine, where threads seldom overlap. All but jcstress stop at a finding.
         Check soak = Check.soak(seed, 300, 10);
         Check model = Check.model(seed, 100, 2);
         String forbidden = "Observed forbidden state.*";
@@ -39,7 +39,7 @@ record Fault(String name, Patch patch, List<Catcher> catchers) {
                                 CORE + "internal/runtime/Waiter.java",
                                 "STATE.compareAndSet(this, seen, claimed)",
                                 "(state = claimed) == claimed"),
-                        List.of(new Catcher(Check.jcstress("Claims.TwoWakers"), forbidden))),
+                        List.of(new Catcher(Check.jcstress("Claims.TwoWakers", 50), forbidden))),
                 new Fault(
                         "node-left-behind",
                         new Patch(PRIMITIVES + "chan/QueuedSelectable.java", "queue.remove(node);", ""),
@@ -59,7 +59,7 @@ record Fault(String name, Patch patch, List<Catcher> catchers) {
                                 "if (!LOCKED.compareAndSet(this, false, true)) lockContended();",
                                 "if (locked) lockContended(); else locked = true;"),
                         List.of(
-                                new Catcher(Check.jcstress("Exclusion.OfGuard"), forbidden),
+                                new Catcher(Check.jcstress("Exclusion.OfGuard", 50), forbidden),
                                 new Catcher(
                                         Check.lincheck(100),
                                         "Invalid execution results|The execution has hung|Validation function.*"))));

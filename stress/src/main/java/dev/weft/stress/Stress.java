@@ -125,7 +125,7 @@ public final class Stress implements Callable<Integer> {
             boolean passed = switch (part) {
                 case MODEL -> passes(Check.model(seed, programs, PATIENCE_SECONDS), programs);
                 case LINCHECK -> passes(Check.lincheck(scenarios), 60L * scenarios);
-                case JCSTRESS -> passes(Check.jcstress("dev.weft"), 1200);
+                case JCSTRESS -> passes(Check.jcstress("dev.weft", 5), 1200);
                 case SOAK -> passes(Check.soak(seed, seconds, PATIENCE_SECONDS), seconds);
                 case SCALE -> passes(Check.scale(root), 1200);
                 case FAULTS -> areCaught(faults);

@@ -176,6 +176,7 @@ class CaseTest {
                 }
             });
             assertThatThrownBy(() -> select(receive, broken)).isSameAs(bug);
+            assertThat(channel.receivers.isEmpty()).isTrue();
             assertThat(channel.trySend("nobody waits")).isFalse();
             assertThat(selectWithin(ofMillis(1), receive)).isEqualTo(NONE);
         });

@@ -1,5 +1,6 @@
 package dev.weft.chan;
 
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -43,6 +44,21 @@ class ChanMemoryTest {
             return new WeakReference<>(value);
         }
         throw new AssertionError("the send went through");
+    }
+
+    @Test
+    void aKeptCaseHoldsNothingOfItsEarlierSelects() {
+        var channel = Chan.<Object>buffered(1);
+        Case.Receive<Object> receive = channel.receiving();
+        channel.send(new Object());
+        Select.select(receive);
+        var value = new WeakReference<>(receive.value());
+
+        Select.selectWithin(ofMillis(1), receive);
+
+        System.gc();
+        assertThat(value.refersTo(null)).isTrue();
+        assertThat(receive.parkedOn).isNullOrEmpty();
     }
 
     @Test

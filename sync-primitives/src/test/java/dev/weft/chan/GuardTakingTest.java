@@ -14,7 +14,9 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -53,6 +55,51 @@ class GuardTakingTest {
 
         assertThat(winner).isEqualTo(2);
         assertThat(heldUp).hasSize(2).allSatisfy(Actor::join);
+    }
+
+    @Test
+    void aWokenSelectWaitsForTheGuardOfACaseThatLost() {
+        var winner = Chan.<Integer>unbuffered();
+        var loser = Chan.<Integer>unbuffered();
+        var selector = new CompletableFuture<Thread>();
+        Actor caller = Actor.parked(() -> {
+            selector.complete(Thread.currentThread());
+            Select.select(winner.receiving(), loser.receiving());
+        });
+        Actor.yieldUntil(() -> selector.join().getState() == Thread.State.WAITING && !loser.receivers.isEmpty());
+        loser.guard.lock();
+        try {
+            winner.send(1);
+            // Only a wait for a guard is timed here.
+            Actor.yieldUntil(() -> selector.join().getState() == Thread.State.TIMED_WAITING
+                    || !selector.join().isAlive());
+            assertThat(loser.receivers.isEmpty()).isFalse();
+        } finally {
+            loser.guard.unlock();
+        }
+        caller.join();
+        assertThat(loser.receivers.isEmpty()).isTrue();
+    }
+
+    /** A case whose hint wrongly says no loses to every other ready case. One that says yes costs a guard. */
+    @Test
+    void aCaseLooksReadyExactlyWhenItIs() {
+        var channel = Chan.<Integer>unbuffered();
+        Selectable send = channel.sending(1).selectable;
+        Selectable receive = channel.receiving().selectable;
+        Supplier<List<Boolean>> hints = () -> List.of(send.mayBeReady(), receive.mayBeReady());
+        assertThat(hints.get()).containsExactly(false, false);
+
+        Actor receiver = Actor.parked(channel::receive);
+        assertThat(hints.get()).containsExactly(true, false);
+        receiver.cancelAndJoin();
+
+        Actor sender = Actor.parked(() -> channel.send(1));
+        assertThat(hints.get()).containsExactly(false, true);
+        sender.cancelAndJoin();
+
+        channel.close();
+        assertThat(hints.get()).containsExactly(true, true);
     }
 
     @Test
