@@ -7,6 +7,7 @@ import static dev.weft.Weft.yieldNow;
 import static dev.weft.test.Explorer.options;
 import static dev.weft.test.Programs.failureOf;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -18,6 +19,9 @@ import dev.weft.Weft;
 import dev.weft.chan.Chan;
 import dev.weft.chan.Signal;
 import dev.weft.testing.OnCarrierBackends;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -177,12 +181,12 @@ class InterferenceTest {
         Body<?> body = () -> {
             var signal = new Signal();
             go(signal::fire);
-            waitInside(new StringBuilder(), signal);
+            waitInside(new Object(), signal);
         };
         assertThat(failureOf(options().backend(Backend.CONTINUATION), body))
                 .hasMessageContainingAll(
                         "\"main\" switches inside synchronized at InterferenceTest.waitInside(",
-                        "StringBuilder",
+                        "java.lang.Object",
                         "Mutex");
         assertThat(options().backend(Backend.VIRTUAL).runs(10).explore(body).runs())
                 .isEqualTo(10);
@@ -191,8 +195,8 @@ class InterferenceTest {
     @Test
     void aMonitorThatWasReleasedBeforeTheSwitchIsFine() {
         var search = options().backend(Backend.CONTINUATION).runs(10).explore(() -> {
-            var text = new StringBuffer().append("a synchronized call");
-            sleep(ofMillis(text.length()));
+            var numbers = Collections.synchronizedList(new ArrayList<>(List.of(1)));
+            sleep(ofMillis(numbers.size()));
         });
         assertThat(search.runs()).isEqualTo(10);
     }
@@ -201,6 +205,6 @@ class InterferenceTest {
     void theCarrierEndsWithItsSearch() throws InterruptedException {
         var carrier = new AtomicReference<Thread>();
         options().backend(Backend.CONTINUATION).runs(1).explore(() -> carrier.set(Thread.currentThread()));
-        assertThat(carrier.get().join(ofMillis(30_000))).isTrue();
+        assertThat(carrier.get().join(ofSeconds(30))).isTrue();
     }
 }

@@ -43,7 +43,8 @@ class SearchTest {
     private static String interleaving(String names, int times) {
         var log = new StringBuilder();
         var writers = new WaitGroup();
-        for (char name : names.toCharArray()) {
+        for (int at = 0; at < names.length(); at++) {
+            char name = names.charAt(at);
             writers.go(() -> {
                 for (int i = 0; i < times; i++) {
                     if (i > 0) sleep(ZERO);
