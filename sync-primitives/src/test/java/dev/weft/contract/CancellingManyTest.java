@@ -79,7 +79,9 @@ class CancellingManyTest {
     void aContextCancelsAParkedTaskBeforeAnothersCleanupCanReachIt(Backend backend) {
         Throwable ended = Runs.call(backend, () -> {
             try (var context = Context.background().withCancel()) {
-                parkAPipeline(body -> go(() -> catchThrowable(() -> context.run(body))));
+                parkAPipeline(body -> go(() -> {
+                    var _ = catchThrowable(() -> context.run(body));
+                }));
             }
             return ending.receive();
         });
