@@ -26,6 +26,7 @@ public final class Soak {
         return Duration.ofSeconds(Long.parseLong(text));
     }
 
+    @SuppressWarnings("ReachabilityFenceUsage") // The fixtures count only in the heap samples of a soak that goes on.
     private static void run(long seed, Duration length, Duration patience) {
         var seeds = new SplittableRandom(seed);
         var fixtures = Fixtures.create();
