@@ -253,7 +253,7 @@ abstract class BlockingPrograms<C> implements Programs {
         // A task that starts in the interpreter leaves it only after thousands of laps, so the ring that is timed
         // is built once short-lived ones have had its code compiled.
         for (long end = System.nanoTime() + REHEARSAL.toNanos(); System.nanoTime() < end; ) {
-            ring(100, 20, 20).getAsInt();
+            var _ = ring(100, 20, 20).getAsInt();
         }
         return ring(tasks, n / tasks, Long.MAX_VALUE);
     }
