@@ -1,6 +1,5 @@
 package dev.weft.stress.soak;
 
-import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.SplittableRandom;
 
@@ -44,7 +43,6 @@ public final class Soak {
                 nextReport = nextReport.plus(REPORT_EVERY);
             }
         }
-        Reference.reachabilityFence(fixtures);
         IO.println(elapsed.toSeconds() + " s: " + total);
         IO.println("Every value and permit is accounted for, and " + heap + ".");
     }
