@@ -6,7 +6,7 @@ import java.util.List;
 
 /** How each process measures its cell. */
 record Effort(boolean smoke, int iterationMillis, boolean allocation, List<String> jvmFlags, List<String> profilers) {
-    private static final int JVM_WARMUPS = 6;
+    private static final int JVM_WARMUPS = 10;
 
     int warmups(Cell cell) {
         if (smoke) {

@@ -364,7 +364,7 @@ abstract class BlockingPrograms<C> implements Programs {
     private IntSupplier idle(int tasks) {
         int parked = park(tasks);
         return () -> {
-            sleep(Duration.ofSeconds(1));
+            sleep(Probe.IDLE_WINDOW.multipliedBy(2).plusSeconds(1));
             return parked;
         };
     }

@@ -33,6 +33,7 @@ final class KitPrograms implements Programs {
         int runs = cell.operations();
         int[] run = {0};
         long[] gained = {0};
+        Probe.liveHeap(); // The first reading loads the classes that make it.
         cell.check(search(Explorer.options().preemptive(), runs, () -> {
             if (++run[0] == runs / WARM_UP_SHARE) gained[0] -= Probe.liveHeap();
             else if (run[0] == runs) gained[0] += Probe.liveHeap();

@@ -1,14 +1,21 @@
 package dev.weft.bench.programs;
 
 import java.lang.management.ManagementFactory;
+import java.time.Duration;
 import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 
 /** Measures, in a JVM of its own, what JMH cannot: memory that stays in use, and CPU time while nothing happens. */
 public final class Probe {
+    static final Duration IDLE_WINDOW = Duration.ofSeconds(10);
+    private static final int WARM_UP_BATCHES = 4;
+
     private Probe() {}
 
     /** Takes the components of a {@link Cell}, and prints its sample as the Go program does. */
-    public static void main(String[] args) {
+    public static void main(String[] args) throws InterruptedException {
         var cell = new Cell(
                 Workload.valueOf(args[0]),
                 Contender.valueOf(args[1]),
@@ -17,7 +24,7 @@ public final class Probe {
         System.out.println("sample " + measure(cell));
     }
 
-    private static double measure(Cell cell) {
+    private static double measure(Cell cell) throws InterruptedException {
         return switch (cell.workload()) {
             case PARKED -> bytesPerParkedTask(cell);
             case MILLION -> heapKeptByBatch(Session.start(cell)) / 1e6;
@@ -29,7 +36,9 @@ public final class Probe {
 
     private static double bytesPerParkedTask(Cell cell) {
         var session = Session.start(cell);
-        session.runBatch(); // Gets the tasks' code compiled: interpreted frames are several times larger.
+        // Gets the tasks' code fully compiled: the interpreter's and the first compiler's frames are several times
+        // larger.
+        for (int i = 0; i < WARM_UP_BATCHES; i++) heapKeptByBatch(session);
         return heapKeptByBatch(session) / cell.operations();
     }
 
@@ -45,21 +54,29 @@ public final class Probe {
         return memory.getHeapMemoryUsage().getUsed();
     }
 
-    private static double idleMicrosPerSecond(Cell cell) {
+    private static double idleMicrosPerSecond(Cell cell) throws InterruptedException {
         var session = Session.start(cell);
-        session.runBatch(); // Loads the classes that sleeping needs.
-        long cpu = cpuNanosOfOtherThreads();
+        var batch = CompletableFuture.runAsync(session::runBatch);
+        // The batch lasts a little over two windows, of which the first is for settling down.
+        Thread.sleep(IDLE_WINDOW);
+        Map<Long, Long> before = cpuNanosOfOtherThreads();
         long start = System.nanoTime();
-        session.runBatch();
-        return 1e6 * (double) (cpuNanosOfOtherThreads() - cpu) / (double) (System.nanoTime() - start);
+        Thread.sleep(IDLE_WINDOW);
+        // Thread by thread, since one that ends takes its total with it.
+        long cpu = cpuNanosOfOtherThreads().entrySet().stream()
+                .mapToLong(thread -> Math.max(0, thread.getValue() - before.getOrDefault(thread.getKey(), 0L)))
+                .sum();
+        double micros = 1e6 * (double) cpu / (double) (System.nanoTime() - start);
+        batch.join();
+        return micros;
     }
 
-    private static long cpuNanosOfOtherThreads() {
+    private static Map<Long, Long> cpuNanosOfOtherThreads() {
         var threads = ManagementFactory.getThreadMXBean();
         long self = Thread.currentThread().threadId();
         return Arrays.stream(threads.getAllThreadIds())
                 .filter(id -> id != self)
-                .map(id -> Math.max(0, threads.getThreadCpuTime(id)))
-                .sum();
+                .boxed()
+                .collect(Collectors.toMap(id -> id, threads::getThreadCpuTime));
     }
 }

@@ -108,7 +108,7 @@ public enum Workload {
     }
 
     public boolean isQuick() {
-        return section != Section.SCALE && this != MILLION_RUNS;
+        return section != Section.SCALE && this != MILLION_RUNS && this != IDLE;
     }
 
     public String unit() {

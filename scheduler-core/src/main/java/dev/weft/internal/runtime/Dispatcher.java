@@ -49,6 +49,9 @@ abstract class Dispatcher {
     /** From any thread: a number that changes whenever a task enters or leaves an untimed wait. */
     abstract long pulse();
 
+    /** From any thread: whether it is sure to call {@link WatchClock#catchUp} before a task next notes the time. */
+    abstract boolean letsWatchdogDoze();
+
     /** From any thread, and rough unless the caller is on the carrier. */
     abstract Counters counters();
 

@@ -50,6 +50,10 @@ final class Inbox {
         if (sleeping) LockSupport.unpark(carrier);
     }
 
+    boolean isSleeping() {
+        return sleeping;
+    }
+
     boolean hasTasks() {
         return top instanceof CarrierTask;
     }
@@ -113,5 +117,6 @@ final class Inbox {
             else LockSupport.parkNanos(this, nanos);
         }
         sleeping = false;
+        WatchClock.catchUp();
     }
 }

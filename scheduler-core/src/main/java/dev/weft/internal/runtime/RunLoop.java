@@ -378,6 +378,11 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
     }
 
     @Override
+    final boolean letsWatchdogDoze() {
+        return inbox.isSleeping();
+    }
+
+    @Override
     final Counters counters() {
         int arrivals = inbox.arrivals().size();
         return new Records.CountersRecord(live.size() + arrivals, live.ended(), queue.size() + arrivals, switches);

@@ -37,6 +37,7 @@ final class Snapshots {
 
     /** From any thread: some of them. */
     static Snapshot take(SchedulerCore scheduler, Supplier<List<TaskState>> tasks) {
+        WatchClock.catchUp();
         if (scheduler.dispatcher instanceof RunLoop loop && loop.isLive() && !loop.isCallerOnCarrier()) {
             return new Snapshots(loop, tasks).ask();
         }

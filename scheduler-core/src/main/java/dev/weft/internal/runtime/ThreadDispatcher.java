@@ -159,6 +159,11 @@ final class ThreadDispatcher extends Dispatcher {
     }
 
     @Override
+    boolean letsWatchdogDoze() {
+        return true;
+    }
+
+    @Override
     Counters counters() {
         return new Records.CountersRecord(locked(live::size), locked(live::ended), 0, activity.get() >>> 32);
     }

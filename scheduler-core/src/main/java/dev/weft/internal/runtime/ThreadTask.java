@@ -32,6 +32,8 @@ final class ThreadTask extends TaskState {
 
     @Override
     void awaitReady(long deadline) {
+        WatchClock.catchUp();
+        parkedAt = WatchClock.ticks;
         if (isObserved()) parking();
         dispatcher.noteNewWait();
         ThreadParking.await(this, deadline, dispatcher);

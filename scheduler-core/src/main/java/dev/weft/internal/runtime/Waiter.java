@@ -168,7 +168,7 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
         if (own == null) node = own = new WaitNode();
         own.bind(this);
         own.value(null);
-        this.operation = operation;
+        if (this.operation != operation) this.operation = operation; // usually the same, and a store costs a barrier
         STATE.setRelease(this, operation.kind() == Operation.Kind.CANCELLABLE ? ARMED_CANCELLABLE : ARMED);
         return own;
     }

@@ -30,6 +30,7 @@ final class Watch {
 
     private long pulse = -1;
     private int activeAt;
+    private boolean hasNews;
     private int inspectedAt = WatchClock.ticks;
     private int rest = INSPECT_EVERY_TICKS;
 
@@ -81,10 +82,19 @@ final class Watch {
             long present = scheduler.dispatcher.pulse();
             if (present != pulse) activeAt = WatchClock.ticks;
             pulse = present;
-            if (!inspecting && WatchClock.ticksSince(inspectedAt) >= rest && isWorthInspecting()) startInspection();
+            boolean free = !inspecting;
+            hasNews = !free || isWorthInspecting();
+            if (hasNews && free && WatchClock.ticksSince(inspectedAt) >= rest) startInspection();
         } catch (Throwable e) {
             complain(e);
         }
+    }
+
+    /** On the watchdog's thread: for how long nothing has happened, or zero if something may be due. */
+    int idleTicks() {
+        Dispatcher dispatcher = scheduler.dispatcher;
+        boolean busy = ended || hasNews || !dispatcher.letsWatchdogDoze() || dispatcher.pulse() != pulse;
+        return busy ? 0 : WatchClock.ticksSince(activeAt);
     }
 
     private boolean isWorthInspecting() {

@@ -2,18 +2,53 @@ package dev.weft.internal.runtime;
 
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** A coarse clock that the watchdog moves, so that a parking task can note the time with one load and one store. */
 final class WatchClock {
     // It counts only time that the watchdog has seen pass. After a long collection, a breakpoint or a laptop's sleep
     // it steps a little, so that a wait which had no chance to end does not look old. Differences survive its wrap.
+    // Invariant: while the watchdog dozes the clock stands, so whoever is about to use it calls catchUp first.
     static final long TICK_NANOS = 100_000_000;
     static final int LONGEST_STEP = 4;
 
-    /** Written by the watchdog alone. A stale reading is off by one tick. */
+    /** Written by the watchdog, or under LOCK while it dozes. A stale reading is off by one tick. */
     static int ticks;
 
+    private static final GuardState LOCK = GuardState.spinLock();
+    private static volatile @Nullable Thread dozer;
+    private static long dozingSince; // published by dozer
+
     private WatchClock() {}
+
+    /**
+     * In the watchdog: sleeps through several ticks, and returns false if it was woken. It says that it dozes before it
+     * asks again whether it may, and a scheduler wakes before it calls {@link #catchUp}, so one of them sees the other.
+     */
+    static boolean doze(int length, BooleanSupplier stillIdle) {
+        dozingSince = System.nanoTime();
+        dozer = Thread.currentThread();
+        if (stillIdle.getAsBoolean()) LockSupport.parkNanos(length * TICK_NANOS);
+        return catchUp();
+    }
+
+    /** From any thread: ends the watchdog's doze, and returns whether there was one. */
+    static boolean catchUp() {
+        if (dozer == null) return false;
+        Thread woken;
+        LOCK.lock();
+        try {
+            woken = dozer;
+            if (woken != null) ticks += (int) ((System.nanoTime() - dozingSince) / TICK_NANOS);
+            dozer = null;
+        } finally {
+            LOCK.unlock();
+        }
+        if (woken != Thread.currentThread()) LockSupport.unpark(woken);
+        return woken != null;
+    }
 
     /** Returns how many ticks have passed since a reading. */
     static int ticksSince(int reading) {

@@ -8,6 +8,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The JVM's one watchdog thread. It moves the {@link WatchClock}, and glances at each scheduler on every tick. */
@@ -17,6 +18,12 @@ final class Watchdog {
     // A glance takes no lock, and allocates nothing unless it has something to report, so it works with the heap full.
     // Whatever takes a guard or grows with the number of tasks is left to the inspector's thread.
     private static final int LINGER_TICKS = 50;
+
+    // While every scheduler is idle it dozes, for longer and longer. It must still notice a new flight recording.
+    private static final int IDLE_TICKS_PER_DOZED = 4;
+    private static final int SHORTEST_DOZE_TICKS = 3;
+    private static final int LONGEST_DOZE_TICKS = 50;
+
     private static final AtomicReference<Watch @Nullable []> WATCHED = new AtomicReference<>();
 
     private Watchdog() {}
@@ -46,6 +53,7 @@ final class Watchdog {
             after = before == null ? new Watch[1] : Arrays.copyOf(before, before.length + 1);
             after[after.length - 1] = watch;
         } while (!WATCHED.compareAndSet(before, after));
+        WatchClock.catchUp();
         if (before != null) return;
         try {
             OwnThread.service("weft-watchdog", Watchdog::run).start();
@@ -73,18 +81,39 @@ final class Watchdog {
 
     private static void run() {
         long lastTick = System.nanoTime();
+        int wokenAt = WatchClock.ticks;
+        BooleanSupplier stillIdle = () -> idleTicks() > 0;
         for (int unneeded = 0; ; ) {
             Thread.interrupted();
-            LockSupport.parkNanos(lastTick + WatchClock.TICK_NANOS - System.nanoTime());
-            long passed = (System.nanoTime() - lastTick) / WatchClock.TICK_NANOS;
-            if (passed == 0) continue;
-            lastTick += passed * WatchClock.TICK_NANOS;
-            WatchClock.ticks += (int) Math.min(passed, WatchClock.LONGEST_STEP);
+            int doze = Math.min(idleTicks(), WatchClock.ticksSince(wokenAt)) / IDLE_TICKS_PER_DOZED;
+            if (doze >= SHORTEST_DOZE_TICKS) {
+                if (!WatchClock.doze(Math.min(doze, LONGEST_DOZE_TICKS), stillIdle)) wokenAt = WatchClock.ticks;
+                lastTick = System.nanoTime();
+            } else {
+                lastTick = tick(lastTick);
+            }
             Watch[] watched = WATCHED.get();
             if (watched == null) return;
             for (Watch watch : watched) watch.glance();
             unneeded = watched.length == 0 ? unneeded + 1 : 0;
             if (unneeded >= LINGER_TICKS && WATCHED.compareAndSet(watched, null)) return;
         }
+    }
+
+    /** Waits for the tick after the given one, moves the clock, and returns the tick's time. */
+    private static long tick(long lastTick) {
+        LockSupport.parkNanos(lastTick + WatchClock.TICK_NANOS - System.nanoTime());
+        long passed = (System.nanoTime() - lastTick) / WatchClock.TICK_NANOS;
+        WatchClock.ticks += (int) Math.min(passed, WatchClock.LONGEST_STEP);
+        return lastTick + passed * WatchClock.TICK_NANOS;
+    }
+
+    /** Returns for how long no scheduler has needed looking at. Zero with none, since the thread is then about to end. */
+    private static int idleTicks() {
+        Watch[] watched = WATCHED.get();
+        if (watched == null || watched.length == 0) return 0;
+        int least = Integer.MAX_VALUE;
+        for (Watch watch : watched) least = Math.min(least, watch.idleTicks());
+        return least;
     }
 }

@@ -1,0 +1,48 @@
+package dev.weft.internal.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.weft.Backend;
+import dev.weft.Scheduler;
+import dev.weft.Weft;
+import dev.weft.testing.ForkedJvm;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class WatchClockTest {
+    /** In a JVM of its own, where no other scheduler keeps the watchdog awake. */
+    static final class Idling {
+        private static boolean isDozing() {
+            return Thread.getAllStackTraces().values().stream()
+                    .flatMap(frames -> List.of(frames).stream())
+                    .anyMatch(frame -> frame.getMethodName().equals("doze"));
+        }
+
+        public static void main(String[] args) {
+            var schedulers = new ArrayList<Scheduler>();
+            for (Backend backend : Backend.values()) {
+                schedulers.add(Scheduler.builder().backend(backend).start());
+            }
+            for (Scheduler scheduler : schedulers) {
+                await().atMost(Duration.ofSeconds(15)).until(Idling::isDozing);
+                boolean stillDozing = scheduler
+                        .submit(() -> {
+                            Weft.sleep(Duration.ofNanos(1));
+                            return WatchClock.catchUp();
+                        })
+                        .join();
+                IO.println(stillDozing ? "left dozing" : "woken");
+            }
+        }
+    }
+
+    @Test
+    void theWatchdogDozesWhileAllSchedulersAreIdleAndAnyOfThemWakesIt() {
+        ForkedJvm.Result result = ForkedJvm.of(Idling.class).withWeftFlags().run();
+
+        assertThat(result.stdout().lines()).as(result.stderr()).containsExactly("woken", "woken", "woken");
+    }
+}
