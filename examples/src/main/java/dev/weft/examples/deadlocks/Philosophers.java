@@ -1,9 +1,12 @@
 package dev.weft.examples.deadlocks;
 
+import static dev.weft.Weft.sleep;
+
 import dev.weft.Scheduler;
 import dev.weft.examples.DeadlockExample;
 import dev.weft.sync.Mutex;
 import dev.weft.sync.WaitGroup;
+import java.time.Duration;
 import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
 
@@ -30,6 +33,7 @@ public final class Philosophers extends DeadlockExample {
                 dinner.go(name, () -> {
                     try (var _ = timing.holdFirst(first);
                             var _ = second.hold()) {
+                        sleep(Duration.ofMillis(1)); // Cancellable, so nobody eats while a deadlocked run unwinds.
                         System.out.println(name + " eats");
                     }
                 });
