@@ -7,12 +7,16 @@ import java.util.List;
 /** How each process measures its cell. */
 record Effort(boolean smoke, int iterationMillis, boolean allocation, List<String> jvmFlags, List<String> profilers) {
     private static final int JVM_WARMUPS = 10;
+    private static final int JVM_WARMUPS_OF_LONG_BATCHES = 3;
 
     int warmups(Cell cell) {
         if (smoke) {
             return 0;
         }
-        return cell.contender().isGo() || cell.hasLongBatches() ? 1 : JVM_WARMUPS;
+        if (cell.contender().isGo()) {
+            return 1;
+        }
+        return cell.hasLongBatches() ? JVM_WARMUPS_OF_LONG_BATCHES : JVM_WARMUPS;
     }
 
     int iterations(Cell cell) {

@@ -23,7 +23,7 @@ public final class ThreadEngine implements Engine<Fiber> {
         if (factory != null) {
             return new ThreadFiber(Objects.requireNonNull(factory.newThread(job), "the ThreadFactory returned null"));
         }
-        var thread = new OwnThread(group, String.valueOf(job.threadName()), stackSize, job);
+        var thread = new JobThread(group, stackSize, job);
         thread.setContextClassLoader(loader); // the spawner may be the timer thread, or anyone's
         return new ThreadFiber(thread);
     }

@@ -1,5 +1,6 @@
 package dev.weft.internal.runtime;
 
+import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ final class TaskList {
     private @Nullable TaskState youngest;
     private int size;
     private long ended;
+    private long highestId;
 
     int size() {
         return size;
@@ -33,6 +35,7 @@ final class TaskList {
     }
 
     void add(TaskState task) {
+        highestId = Math.max(highestId, task.id());
         TaskState last = youngest;
         task.older = last;
         if (last == null) oldest = task;
@@ -57,7 +60,10 @@ final class TaskList {
     /** Copies the list. While the writer is at work, the copy still has every task that lived throughout the call. */
     List<TaskState> copy() {
         var tasks = new ArrayList<TaskState>(Math.max(size, 0));
-        for (TaskState next = oldest; next != null; ) {
+        // Chasing the tasks that are added meanwhile might never end, and would slow the writer many times over.
+        long highestAtFirst = highestId;
+        VarHandle.loadLoadFence();
+        for (TaskState next = oldest; next != null && next.id() <= highestAtFirst; ) {
             tasks.add(next);
             next = next.younger;
             while (!tasks.isEmpty() && next == tasks.getLast()) {

@@ -2,6 +2,7 @@ package dev.weft.internal.runtime;
 
 import dev.weft.internal.engine.Carrier;
 import dev.weft.internal.engine.Job;
+import dev.weft.internal.engine.JobThread;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
@@ -83,7 +84,8 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     /** Returns the waiter of the calling task or thread. */
     public static Waiter ofCaller() {
         Job job = Carrier.jobOfCaller();
-        return job != null ? (CarrierTask) job : OF_THREAD.get();
+        if (job != null) return (CarrierTask) job;
+        return Thread.currentThread() instanceof JobThread own ? (ThreadTask) own.job : OF_THREAD.get();
     }
 
     /** Returns once the signal is READY or the caller has won its own claim, for a timeout or a cancellation. */
