@@ -78,7 +78,8 @@ public final class Scheduler implements Executor, AutoCloseable {
     /**
      * Runs a hosted scheduler's tasks while the caller waits, until none is ready or the budget of real time is spent.
      * The budget is checked between turns, and a ready task gets one turn however small it is. What the caller and the
-     * tasks wrote is visible to the other afterwards. The caller keeps its interrupt flag.
+     * tasks wrote is visible to the other afterwards. It cannot be cancelled, and the caller keeps its interrupt flag.
+     * For a task of another scheduler it is a wait in the JDK.
      *
      * @return true if tasks are still ready
      * @throws IllegalStateException if the scheduler is not hosted, is being pumped already, or has ended
@@ -90,6 +91,7 @@ public final class Scheduler implements Executor, AutoCloseable {
     /**
      * Returns this scheduler as an ExecutorService that runs each job as a task. Its {@code shutdown} and {@code close}
      * let the scheduler's tasks finish, and its {@code shutdownNow} cancels them; each ends the scheduler itself.
+     * Submitting never switches. Waiting may, and apart from {@code close} throws InterruptedException if cancelled.
      */
     public ExecutorService asExecutorService() {
         return executorView;

@@ -49,7 +49,7 @@ public interface TaskInfo {
     @Nullable
     StackTraceElement site();
 
-    /** Returns where it was spawned, or null unless the scheduler records call sites, as a simulation does. */
+    /** Returns where it was spawned, or null except in a simulation's account of a failure. */
     @Nullable
     StackTraceElement startedAt();
 }

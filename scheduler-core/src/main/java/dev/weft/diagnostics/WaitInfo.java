@@ -41,7 +41,7 @@ public interface WaitInfo {
         /** Returns how it holds, such as {@code "held for reading"}, or what waiter it is, such as {@code "writer"}. */
         String role();
 
-        /** Returns where it took the primitive, or null unless the scheduler records call sites. */
+        /** Returns where it took the primitive, or null except in a simulation's account of a failure. */
         @Nullable
         StackTraceElement since();
     }

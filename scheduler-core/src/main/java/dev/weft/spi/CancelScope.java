@@ -17,20 +17,19 @@ public abstract sealed class CancelScope implements AutoCloseable permits Scope 
 
     /** Opens a scope around what the caller does next. Close it with try-with-resources. */
     public static CancelScope open() {
-        return Scope.openUntil(SchedulerClock.NEVER);
-    }
-
-    /** Opens a scope that cancels itself at a deadline on the caller's clock. Until then it holds off a deadlock. */
-    public static CancelScope open(long deadline) {
-        return Scope.openUntil(deadline);
+        return Scope.openPlain();
     }
 
     /**
-     * Like {@link #open(long)}, for a scope that users of a primitive can cancel. If outsiders can reach that primitive,
-     * a wait that the cancellation would end is no deadlock.
+     * Like {@link #open()}, for a scope that users of a primitive can cancel. If outsiders can reach that primitive, a
+     * wait that the cancellation would end is no deadlock.
+     *
+     * @param deadline when it cancels itself, on the caller's clock, or {@link SchedulerClock#NEVER}. Until then it
+     *     holds off a deadlock.
      */
     public static CancelScope open(long deadline, Guard canceller) {
-        return Scope.openUntil(deadline, Objects.requireNonNull(canceller, "the guard is null: use open(deadline)"));
+        return Scope.openUntil(
+                deadline, Objects.requireNonNull(canceller, "the guard is null: pass that of the primitive"));
     }
 
     /**

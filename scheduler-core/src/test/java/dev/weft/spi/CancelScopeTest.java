@@ -62,7 +62,8 @@ class CancelScopeTest {
     @OnEveryBackend
     void aDeadlineCancelsTheWaitUnderIt(Backend backend) {
         inTaskAndThread(backend, () -> {
-            try (var scope = CancelScope.open(SchedulerWaiter.current().clock().deadlineAfter(ofMillis(2)))) {
+            try (var scope =
+                    CancelScope.open(SchedulerWaiter.current().clock().deadlineAfter(ofMillis(2)), Guard.of("Limit"))) {
                 assertThatThrownBy(() -> sleep(ofDays(1))).isInstanceOf(CancellationException.class);
                 assertThat(scope.isCancelled()).isTrue();
             }

@@ -30,7 +30,7 @@ public final class Signal {
     /** Makes a signal that has not fired. */
     public Signal() {}
 
-    /** Returns a {@linkplain #shared shared} signal that fires when the stage completes, normally or not. */
+    /** Returns a {@linkplain #shared shared} signal that fires when the stage completes in any way. Never switches. */
     public static Signal of(CompletionStage<?> stage) {
         Objects.requireNonNull(stage, "the stage is null: pass the future that is to fire the signal");
         Signal signal = new Signal().shared();

@@ -153,6 +153,7 @@ public sealed class Context {
      * Calls the body in the calling task or thread, and cancels it if this context ends meanwhile. That ends a wait in
      * Weft, and a wait in the JDK that an interrupt ends (there is none on the {@code continuation} backend). The caller
      * is not cancelled afterwards. A body that returns keeps its result, and one that fails keeps its failure.
+     * It switches only if the body does.
      *
      * @throws ContextException if the body was ended by this context; or, without calling it, if that has ended already
      * @throws CancellationException if the caller, or an enclosing body, is cancelled as well

@@ -6,16 +6,24 @@ import static dev.weft.reports.Programs.lockCycle;
 import static dev.weft.reports.Programs.verdict;
 import static dev.weft.testing.Runs.awaitParked;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.weft.Backend;
 import dev.weft.Body;
 import dev.weft.Task;
+import dev.weft.TaskFailedException;
 import dev.weft.chan.Chan;
 import dev.weft.chan.Signal;
+import dev.weft.spi.Guard;
+import dev.weft.spi.Operation;
+import dev.weft.spi.SchedulerClock;
+import dev.weft.spi.SchedulerWaiter;
 import dev.weft.sync.Mutex;
 import dev.weft.sync.RWMutex;
 import dev.weft.sync.WaitGroup;
 import dev.weft.testing.OnEveryBackend;
+import dev.weft.testing.Runs;
 import dev.weft.testing.WeftLog;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
@@ -178,5 +186,49 @@ class ReportTest {
             log.await("Chan \"marker\"");
             assertThat(log.containing("Chan \"replies\"")).hasSize(1);
         }
+    }
+
+    @OnEveryBackend
+    void tasksBehindAHolderThatHasEndedAreNotBlamedOnACycle(Backend backend) {
+        assertThat(report(backend, () -> {
+                    var pot = new Mutex().named("pot");
+                    go("cook", pot::lock).join();
+                    Task guest = go("guest", pot::lock);
+                    go("host", guest::join);
+                    lockCycle().getFirst().join();
+                }))
+                .contains(
+                        "Stuck behind the cycle: \"main\"",
+                        "Also stuck: \"guest\" waits for Mutex \"pot\", held by \"cook\" (which has ended)",
+                        "Also stuck: \"host\" waits to join \"guest\"");
+    }
+
+    @OnEveryBackend
+    void aNullInADescriptionIsRefusedByName(Backend backend) {
+        assertThatThrownBy(() -> Runs.run(backend, () -> {
+                    var guard = Guard.of("Gate", wait -> wait.detail(null));
+                    var caller = SchedulerWaiter.current();
+                    caller.arm(Operation.cancellable("pass"));
+                    caller.park(guard, SchedulerClock.NEVER);
+                }))
+                .hasMessage("the detail in the description of Gate#1 is null: leave out that call");
+    }
+
+    @OnEveryBackend
+    void aCheckedFailureThatCannotDescribeItselfIsKept(Backend backend) {
+        var mute = new Exception() {
+            private static final long serialVersionUID = 1;
+
+            @Override
+            public String getMessage() {
+                throw new UnsupportedOperationException();
+            }
+        };
+        Body<Exception> failing = () -> {
+            throw mute;
+        };
+        var thrown = catchThrowable(() -> Runs.run(backend, () -> go(failing).join()));
+        assertThat(thrown).isInstanceOf(TaskFailedException.class);
+        assertThat(thrown.getCause()).isSameAs(mute);
     }
 }

@@ -34,12 +34,19 @@ final class FailureReport {
     }
 
     private static String describe(Throwable failure) {
+        // Indented, so that no line of a user's message can pass for one of the report's own.
+        return textOf(failure).strip().replaceAll("\\R", "\n  ");
+    }
+
+    private static String textOf(Throwable failure) {
         boolean speaksForItself = failure instanceof AssertionError
                 || failure instanceof DeadlockException
                 || failure instanceof TaskLeakException;
-        String text = speaksForItself && failure.getMessage() != null ? failure.getMessage() : failure.toString();
-        // Indented, so that no line of a user's message can pass for one of the report's own.
-        return text.strip().replaceAll("\\R", "\n  ");
+        try {
+            return speaksForItself && failure.getMessage() != null ? failure.getMessage() : failure.toString();
+        } catch (RuntimeException _) {
+            return failure.getClass().getName(); // a broken getMessage must not cost the token
+        }
     }
 
     private static String command(@Nullable String test) {

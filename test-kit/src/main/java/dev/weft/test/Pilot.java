@@ -90,8 +90,11 @@ class Pilot implements Chooser {
                 : Words.count(rules.stepLimit(), "step");
         if (bodyEnded) {
             String state = trouble == Trouble.STUCK ? "are stuck for good" : "are still alive after " + limit;
-            return new TaskLeakException("the body returned, and left tasks that " + state + tasks.get()
-                    + "\n  Hint: end them before the body returns, or have them cancelled with allowLeftovers().");
+            String hint = rules.allowLeftovers()
+                    ? "they were cancelled when the body returned. Let CancellationException pass, and keep cleanup short."
+                    : "end them before the body returns, or have them cancelled with allowLeftovers().";
+            return new TaskLeakException(
+                    "the body returned, and left tasks that " + state + tasks.get() + "\n  Hint: " + hint);
         }
         String remedy = trouble == Trouble.TIME_LIMIT ? "timeLimit" : "stepLimit";
         return new IllegalStateException("the body has not returned after " + limit + tasks.get()

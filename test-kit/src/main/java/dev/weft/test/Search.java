@@ -88,6 +88,7 @@ final class Search {
         var story = new Story(token, strategy, nextSteps(), 0);
         var trace = new Trace();
         Throwable failure = runner.run(story, Detail.SITES, trace).failure();
+        skipIfAssumed(failure);
         if (strategy instanceof Scripted script && script.missed() instanceof Departure missed) {
             if (plan.replayIsOffered) return null;
             throw new IllegalStateException(
@@ -102,7 +103,7 @@ final class Search {
 
     private Finding explain(Token found, Ending ending) {
         Throwable failure = Objects.requireNonNull(ending.failure());
-        if (failure instanceof RuntimeException skip && isFailedAssumption(skip.getClass())) throw skip;
+        skipIfAssumed(failure);
         runner.found(new Finding(found, failure, ""));
         var symptom = new Symptom(ending);
         var original = new Noted(found.strategy());
@@ -130,6 +131,10 @@ final class Search {
         if (!symptom.isShownBy(told)) return unrepeatable(found, failure, describeOtherEnd(told));
         return new Finding(
                 shrunk, Objects.requireNonNull(told.failure()), heading(original, simplest) + story.tell(), trace);
+    }
+
+    private static void skipIfAssumed(@Nullable Throwable failure) {
+        if (failure instanceof RuntimeException skip && isFailedAssumption(skip.getClass())) throw skip;
     }
 
     /** It skips the test, and is known by name because the kit needs no test framework. */

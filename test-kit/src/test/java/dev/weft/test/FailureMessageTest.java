@@ -213,4 +213,21 @@ class FailureMessageTest {
         });
         assertThat(failure).hasMessageContainingAll("nondeterministic", "step 1 was go by \"main\", and then yield");
     }
+
+    @Test
+    void aFailureThatCannotDescribeItselfStillGetsItsToken() {
+        var mute = new RuntimeException() {
+            private static final long serialVersionUID = 1;
+
+            @Override
+            public String getMessage() {
+                throw new UnsupportedOperationException();
+            }
+        };
+        var failure = failureOf(options(), () -> {
+            throw mute;
+        });
+        assertThat(failure.getCause()).isSameAs(mute);
+        assertThat(failure.getMessage()).contains(mute.getClass().getName(), "-Dweft.replay=");
+    }
 }

@@ -3,6 +3,7 @@ package dev.weft.test;
 import static dev.weft.Weft.go;
 import static dev.weft.Weft.nanoTime;
 import static dev.weft.Weft.sleep;
+import static dev.weft.Weft.uncancellable;
 import static dev.weft.Weft.yieldNow;
 import static dev.weft.test.Explorer.options;
 import static dev.weft.test.Programs.failureOf;
@@ -17,6 +18,7 @@ import dev.weft.Body;
 import dev.weft.DeadlockException;
 import dev.weft.chan.Chan;
 import dev.weft.chan.Ticker;
+import dev.weft.chan.Timer;
 import dev.weft.testing.OnCarrierBackends;
 import java.util.ArrayList;
 import java.util.concurrent.CancellationException;
@@ -146,5 +148,24 @@ class LeaksAndLimitsTest {
             }
         });
         assertThat(failure).hasMessageContaining("after 100 steps");
+    }
+
+    @Test
+    void aLeftoverThatIgnoresItsCancellationIsNotAdvisedToBeCancelled() {
+        var failure = failureOf(
+                options().allowLeftovers().stepLimit(200),
+                () -> go(
+                        "stubborn",
+                        () -> uncancellable(() -> Ticker.every(ofMillis(500)).forEach(_ -> {}))));
+        assertThat(failure.getCause())
+                .isInstanceOf(TaskLeakException.class)
+                .hasMessageContainingAll("\"stubborn\"", "they were cancelled")
+                .hasMessageNotContaining("allowLeftovers()");
+    }
+
+    @Test
+    void aTimerThatOutlastsTheTimeLimitIsNamedAsTheLeak() {
+        var failure = failureOf(options().timeLimit(ofSeconds(9)), () -> Timer.afterFunc(ofHours(1), () -> {}));
+        assertThat(failure.getCause()).isInstanceOf(TaskLeakException.class).hasMessageContaining("Timer.afterFunc");
     }
 }

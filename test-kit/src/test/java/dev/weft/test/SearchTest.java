@@ -233,6 +233,12 @@ class SearchTest {
     }
 
     @Test
+    void aFailedAssumptionSkipsAReplayToo() {
+        var replay = options().replay(failureOf(options(), Programs::lastSeat).replayToken());
+        assertThatThrownBy(() -> replay.explore(() -> assumeTrue(false))).isInstanceOf(TestAbortedException.class);
+    }
+
+    @Test
     void explorationsAndRunsDoNotNest() {
         assertThat(failureOf(options(), () -> Explorer.explore(() -> {}))).hasMessageContaining("runs do not nest");
         assertThat(failureOf(options(), () -> Weft.run(() -> {}))).hasCauseInstanceOf(IllegalStateException.class);

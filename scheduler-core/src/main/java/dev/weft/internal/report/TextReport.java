@@ -8,6 +8,7 @@ import dev.weft.internal.runtime.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -28,29 +29,57 @@ public final class TextReport {
 
     /** Returns the cycles and the tasks, short enough for a screen. */
     public static String tasks(Snapshot snapshot) {
-        return tasks(snapshot, "");
+        return tasks(snapshot, false);
     }
 
     /** Like {@link #tasks(Snapshot)}, for tasks that are all stuck, and with hints. */
     public static String stuckTasks(Snapshot snapshot) {
-        var text = new StringBuilder(tasks(snapshot, snapshot.cycles().isEmpty() ? "" : "Stuck behind the cycle: "));
+        var text = new StringBuilder(tasks(snapshot, !snapshot.cycles().isEmpty()));
         for (String hint : Diagnosis.hints(snapshot)) text.append("\n  Hint: ").append(Text.oneLine(hint));
         return text.toString();
     }
 
-    private static String tasks(Snapshot snapshot, String outsideCycles) {
+    private static String tasks(Snapshot snapshot, boolean blameCycles) {
         var text = new StringBuilder();
         appendCycles(text, snapshot.cycles());
         List<TaskInfo> inCycles = snapshot.cycles().stream()
                 .flatMap(cycle -> cycle.stream().map(Step::task))
                 .toList();
-        Set<Long> listed = inCycles.stream().map(TaskInfo::id).collect(Collectors.toSet());
+        Set<Long> listed = idsOf(inCycles);
         List<TaskInfo> others = snapshot.tasks().stream()
                 .filter(task -> !listed.contains(task.id()))
                 .toList();
         appendGroups(text, "", bySite(inCycles));
-        appendGroups(text, outsideCycles, bySite(others));
+        if (blameCycles) {
+            Set<Long> unrelated = behindEndedHoldersAlone(snapshot, listed);
+            List<TaskInfo> behind = others.stream()
+                    .filter(task -> !unrelated.contains(task.id()))
+                    .toList();
+            List<TaskInfo> apart = others.stream()
+                    .filter(task -> unrelated.contains(task.id()))
+                    .toList();
+            appendGroups(text, "Stuck behind the cycle: ", bySite(behind));
+            appendGroups(text, "Also stuck: ", bySite(apart));
+        } else {
+            appendGroups(text, "", bySite(others));
+        }
         return text.toString();
+    }
+
+    /** Returns the ids of the tasks whose waits lead to a holder that has ended, and to no cycle. */
+    private static Set<Long> behindEndedHoldersAlone(Snapshot snapshot, Set<Long> inCycles) {
+        Set<Long> ids = idsOf(snapshot.tasks().stream()
+                .filter(task -> Diagnosis.abandoned(task) != null)
+                .toList());
+        if (ids.isEmpty()) return ids;
+        var graph = new WaitGraph(snapshot.tasks());
+        ids.addAll(idsOf(graph.reaching(ids::contains)));
+        ids.removeAll(idsOf(graph.reaching(inCycles::contains)));
+        return ids;
+    }
+
+    private static Set<Long> idsOf(List<TaskInfo> tasks) {
+        return tasks.stream().map(TaskInfo::id).collect(Collectors.toCollection(HashSet::new));
     }
 
     /** If some groups have to be left out, those that wait for a holder which has ended must not be among them. */

@@ -64,7 +64,7 @@ public final class BlockingCall<T extends @Nullable Object> implements Runnable 
     public void run() {
         if (!taken.compareAndSet(false, true)) return;
         Thread thread = Thread.currentThread();
-        try (Scope scope = Scope.openUntil(SchedulerClock.NEVER)) {
+        try (Scope scope = Scope.openPlain()) {
             running = scope;
             if (cancelled) scope.cancel();
             thread.setContextClassLoader(loader);

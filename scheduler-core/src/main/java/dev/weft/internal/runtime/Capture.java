@@ -106,7 +106,7 @@ final class Capture {
                 state,
                 task.isCancelled(),
                 state == State.PARKED && timed,
-                aged && !scheduler.settings.simulated ? WatchClock.since(parkedAt) : Duration.ZERO,
+                aged && !scheduler.isSimulated() ? WatchClock.since(parkedAt) : Duration.ZERO,
                 List.copyOf(described),
                 stack.frames,
                 stack.site(awaited),

@@ -39,8 +39,8 @@ final class Failures {
 
     /** Ends the run for a task's failure, which the caller of run cannot have declared if it is checked. */
     void endRun(TaskState task, Throwable failure) {
-        boolean unchecked = failure instanceof RuntimeException || failure instanceof Error;
-        endRun(unchecked ? failure : Handles.get().newTaskFailure(task.name(), task + " failed: " + failure, failure));
+        if (failure instanceof RuntimeException || failure instanceof Error) endRun(failure);
+        else endRun(Handles.get().newTaskFailure(task.name(), task + " failed: " + Text.describe(failure), failure));
     }
 
     void endRun(Throwable failure) {

@@ -10,10 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells two observers everything, in order. */
 record ObserverPair(Observer first, Observer second) implements Observer {
-    static @Nullable Observer of(@Nullable Observer first, @Nullable Observer second) {
-        if (first == null) return second;
-        return second == null ? first : new ObserverPair(first, second);
-    }
 
     @Override
     public void spawned(Task task, SchedulerWaiter spawner) {

@@ -14,7 +14,6 @@ import dev.weft.internal.engine.ThreadEngine;
 import dev.weft.internal.engine.VirtualEngine;
 import dev.weft.internal.hooks.Observer;
 import dev.weft.spi.Operation;
-import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.TaskOwner;
 import java.time.Duration;
 import java.util.Locale;
@@ -66,9 +65,7 @@ public final class SchedulerCore {
         refuseContradictions();
         this.clock = settings.clock == null ? TimeSource.REAL : new TimeSource.Manual(settings.clock.instant());
         this.tracer = Tracer.ifWanted(this);
-        Observer wanted = ObserverPair.of(settings.observer, tracer == null ? null : tracer.recorder);
-        // Call sites are recorded in the slow checkpoint, which is where an observed task goes.
-        this.observer = wanted == null && settings.recordCallSites ? new Observer() {} : wanted;
+        this.observer = tracer == null ? null : tracer.recorder;
         var group = new ThreadGroup(OwnThread.WEFT, name());
         long stackSize = settings.stackSize == 0 ? CARRIER_STACK_SIZE : settings.stackSize;
         var carrier = new Carrier(group, name(), stackSize, this::work);
@@ -83,7 +80,7 @@ public final class SchedulerCore {
                     mode == Mode.HOSTED ? new HostedLoop(this, carrier, engine) : new RunLoop(this, carrier, engine);
         }
         this.handle = Handles.get().newScheduler(this);
-        this.watch = settings.simulated ? null : new Watch(this);
+        this.watch = new Watch(this);
     }
 
     /** Makes the scheduler of a simulated run, which is never started: the run calls its loop. */
@@ -93,7 +90,7 @@ public final class SchedulerCore {
         this.backend = run.simulator.backend;
         this.clock = run.clock;
         this.tracer = Tracer.ifWanted(this);
-        this.observer = ObserverPair.of(settings.observer, tracer == null ? null : tracer.recorder);
+        this.observer = tracer == null ? run.chooser : new ObserverPair(run.chooser, tracer.recorder);
         this.outsiders = run.simulator.outsiders;
         this.dispatcher = new SimulatedLoop(this, run);
         this.watch = null;
@@ -162,6 +159,10 @@ public final class SchedulerCore {
         return handle;
     }
 
+    boolean isSimulated() {
+        return mode == Mode.SIMULATED;
+    }
+
     boolean hasMain() {
         return mode == Mode.RUN || mode == Mode.SIMULATED;
     }
@@ -222,7 +223,7 @@ public final class SchedulerCore {
         if (Waiter.ofCaller().scheduler == null) {
             shutdown.await(onInterrupt);
         } else {
-            try (Scope scope = Scope.openUntil(SchedulerClock.NEVER)) {
+            try (Scope scope = Scope.openPlain()) {
                 scope.onCancel(onInterrupt);
                 Waits.uncancellable(() -> BlockingCall.call(() -> {
                     shutdown.await(onInterrupt);

@@ -35,9 +35,9 @@ public final class Scope extends CancelScope {
         this.depth = outer == null ? 0 : outer.depth + 1;
     }
 
-    /** Opens a scope in the caller. */
-    public static Scope openUntil(long deadline) {
-        return openUntil(deadline, null);
+    /** Opens a scope in the caller, with no deadline. */
+    public static Scope openPlain() {
+        return openUntil(SchedulerClock.NEVER, null);
     }
 
     /** Opens a scope in the caller, which the users of a guard's primitive can cancel. */

@@ -49,7 +49,7 @@ final class ScopedFuture<T extends @Nullable Object> extends FutureTask<T> {
 
     @Override
     public void run() {
-        try (Scope scope = Scope.openUntil(SchedulerClock.NEVER)) {
+        try (Scope scope = Scope.openPlain()) {
             running = scope;
             super.run();
         } finally {

@@ -2,7 +2,6 @@ package dev.weft.internal.runtime;
 
 import dev.weft.Backend;
 import dev.weft.Task;
-import dev.weft.internal.hooks.Observer;
 import dev.weft.internal.hooks.Trace;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,7 +20,6 @@ public final class Settings implements Cloneable {
     public @Nullable ThreadFactory threadFactory;
     public @Nullable InstantSource clock;
     public @Nullable BiConsumer<Task, Throwable> onFailure;
-    public @Nullable Observer observer;
     public boolean failOnSuspicion;
     public Duration shutdownGrace = Duration.ofSeconds(5);
 
@@ -31,16 +29,14 @@ public final class Settings implements Cloneable {
     public @Nullable Duration stallThreshold;
     public @Nullable Duration longParkThreshold;
 
-    /** Whether real time and outsiders mean nothing to it, so that it needs no watchdog and no note on shared(). */
-    public boolean simulated;
-
-    /** Whether reports should say where tasks were started and locks were taken. It costs a stack walk each. */
-    public boolean recordCallSites;
+    /** Whether a simulation's reports say where tasks were started and locks were taken. It costs a stack walk each. */
+    boolean recordCallSites;
 
     /** Where its trace goes: to a file, or to whoever holds the trace. With neither, the system property decides. */
     public @Nullable Path traceFile;
 
-    public @Nullable Trace trace;
+    @Nullable
+    Trace trace;
 
     /** How many events a trace keeps; zero to leave that to the system property. */
     public int traceEvents;

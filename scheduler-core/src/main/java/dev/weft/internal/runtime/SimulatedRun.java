@@ -54,7 +54,9 @@ final class SimulatedRun implements TaskOwner {
         loop.spawn(Waiter.ofCaller(), "main", () -> runMain(body), this);
         loop.run();
         scheduler.shutdown.finish();
-        return new Ending(scheduler.failures.take(), trouble, bodyEndedInTime, loop.steps());
+        Throwable failure = scheduler.failures.take();
+        // An outsider can name its trouble just too late for its failure to be taken.
+        return new Ending(failure, failure == null ? null : trouble, bodyEndedInTime, loop.steps());
     }
 
     private void runMain(Body<?> body) throws Exception {
@@ -107,6 +109,8 @@ final class SimulatedRun implements TaskOwner {
     private String describeTasks(Trouble why) {
         if (detail == Detail.KIND) return "";
         if (why == Trouble.STUCK) return Reports.leaks(loop.tasks());
+        if (why == Trouble.TIME_LIMIT && loop.tasks().isEmpty())
+            return "\n  The task of a Timer.afterFunc has yet to start.";
         String busy = loop.busyTasks().stream()
                 .limit(MOST_BUSY_TASKS)
                 .map(TaskState::toString)

@@ -85,8 +85,6 @@ public final class SimulationCarrier implements Simulator {
     public Ending run(Body<?> body, Rules rules, Chooser chooser, Detail detail, @Nullable Trace trace) {
         var settings = new Settings();
         settings.name = NAME;
-        settings.observer = chooser;
-        settings.simulated = true;
         settings.recordCallSites = detail == Detail.SITES;
         settings.trace = trace;
         var run = new SimulatedRun(this, settings, rules, chooser, detail);

@@ -1,6 +1,6 @@
 package dev.weft.internal.runtime;
 
-/** Keeps users' names from changing the layout of a message. */
+/** Keeps users' names and exceptions from breaking a message. */
 public final class Text {
     private Text() {}
 
@@ -25,6 +25,15 @@ public final class Text {
             }
         }
         return line.toString();
+    }
+
+    /** Returns an exception's text, even if its own way to give that is broken. */
+    public static String describe(Throwable failure) {
+        try {
+            return String.valueOf(failure.toString());
+        } catch (RuntimeException _) {
+            return failure.getClass().getName();
+        }
     }
 
     private static boolean breaksLayout(char c) {

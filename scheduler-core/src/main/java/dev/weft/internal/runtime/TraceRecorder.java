@@ -6,7 +6,6 @@ import dev.weft.internal.hooks.Observer;
 import dev.weft.internal.trace.Event;
 import dev.weft.internal.trace.Event.Kind;
 import dev.weft.internal.trace.EventBuffer;
-import dev.weft.internal.trace.TraceData;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
@@ -100,7 +99,7 @@ final class TraceRecorder implements Observer {
     /** Takes a waker, a failure or null. */
     private @Nullable Object labelOf(@Nullable Object subject) {
         if (subject instanceof Throwable failure) {
-            String text = TraceData.describe(failure);
+            String text = Text.describe(failure);
             return text.length() > LONGEST_FAILURE ? text.substring(0, LONGEST_FAILURE) + "..." : text;
         }
         if (!(subject instanceof Waiter cause)) return null;

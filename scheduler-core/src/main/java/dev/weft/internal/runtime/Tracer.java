@@ -50,7 +50,7 @@ final class Tracer {
     static @Nullable Tracer ifWanted(SchedulerCore scheduler) {
         Settings settings = scheduler.settings;
         // An exploration makes thousands of schedulers, and asks for the one trace that it wants.
-        boolean byProperty = !settings.simulated && System.getProperty(TraceFile.PROPERTY) != null;
+        boolean byProperty = !scheduler.isSimulated() && System.getProperty(TraceFile.PROPERTY) != null;
         if (settings.traceFile == null && settings.trace == null && !byProperty) return null;
         var tracer = new Tracer(scheduler);
         if (settings.trace != null) settings.trace.recordedBy(tracer::data);

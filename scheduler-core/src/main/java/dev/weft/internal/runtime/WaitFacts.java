@@ -5,6 +5,7 @@ import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.WaitDescription;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a primitive said about a wait, and what follows from it for a deadlock verdict. */
 final class WaitFacts implements WaitDescription {
@@ -23,7 +24,7 @@ final class WaitFacts implements WaitDescription {
         SHARED
     }
 
-    final Wait subject;
+    private final Wait subject;
     final List<Blocker> blockers = new ArrayList<>();
     final List<String> details = new ArrayList<>();
     final List<String> hints = new ArrayList<>();
@@ -51,17 +52,17 @@ final class WaitFacts implements WaitDescription {
 
     @Override
     public void detail(String state) {
-        details.add(state);
+        details.add(required(state, "detail"));
     }
 
     @Override
     public void heldBy(SchedulerWaiter holder, String how) {
-        blockers.add(new Blocker((Waiter) holder, how, true));
+        blockers.add(new Blocker((Waiter) required(holder, "holder"), required(how, "way of holding"), true));
     }
 
     @Override
     public void queuedBehind(SchedulerWaiter waiter, String role) {
-        blockers.add(new Blocker((Waiter) waiter, role, false));
+        blockers.add(new Blocker((Waiter) required(waiter, "waiter"), required(role, "role"), false));
     }
 
     @Override
@@ -71,6 +72,12 @@ final class WaitFacts implements WaitDescription {
 
     @Override
     public void hint(String advice) {
-        hints.add(advice);
+        hints.add(required(advice, "hint"));
+    }
+
+    private <T> T required(@Nullable T part, String what) {
+        if (part != null) return part;
+        throw new NullPointerException(
+                "the " + what + " in the description of " + subject.guard() + " is null: leave out that call");
     }
 }

@@ -3,6 +3,7 @@ package dev.weft.internal.trace;
 import dev.weft.DeadlockException;
 import dev.weft.diagnostics.Snapshot;
 import dev.weft.diagnostics.TaskInfo;
+import dev.weft.internal.runtime.Text;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
@@ -60,17 +61,8 @@ public record TraceData(
                 failure.printStackTrace(new PrintWriter(text));
                 return text.toString().stripTrailing();
             } catch (RuntimeException _) {
-                return describe(failure);
+                return Text.describe(failure);
             }
-        }
-    }
-
-    /** Returns an exception's text, even if its own way to give that is broken. */
-    public static String describe(Throwable failure) {
-        try {
-            return String.valueOf(failure.toString());
-        } catch (RuntimeException _) {
-            return failure.getClass().getName();
         }
     }
 
