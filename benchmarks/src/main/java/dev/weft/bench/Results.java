@@ -78,7 +78,9 @@ final class Results {
 
     Optional<Figure> ratio(Workload workload, Contender contender, Contender rival) {
         return figure(workload, contender)
-                .flatMap(ours -> figure(workload, rival).map(ours::over));
+                .flatMap(ours -> figure(workload, rival)
+                        .filter(theirs -> theirs.median() > 0)
+                        .map(ours::over));
     }
 
     /** Empty unless the contender has a figure for every headline workload. */
