@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WaitQueue {
     // Invariant: a node is in this queue exactly if it is the head or has a predecessor.
+    // The head's previous is the newest node, or null if it is alone: a lone waiter then costs one write barrier.
     private final Guard guard;
     private @Nullable WaitNode head;
-    private @Nullable WaitNode tail;
 
     /** Makes an empty queue that {@code guard} protects. */
     public WaitQueue(Guard guard) {
@@ -38,26 +38,30 @@ public final class WaitQueue {
 
     /** Queues a node of an armed waiter at the back. */
     public void add(WaitNode node) {
-        WaitNode last = tail;
-        if (last == null) {
+        WaitNode first = head;
+        if (first == null) {
             head = node;
         } else {
+            WaitNode last = newestBehind(first);
             node.previous = last;
             last.next = node;
+            first.previous = node;
         }
-        tail = node;
     }
 
     /** Queues a node of an armed waiter at the front. */
     public void addFirst(WaitNode node) {
         WaitNode first = head;
-        if (first == null) {
-            tail = node;
-        } else {
+        if (first != null) {
+            node.previous = newestBehind(first);
             node.next = first;
             first.previous = node;
         }
         head = node;
+    }
+
+    private static WaitNode newestBehind(WaitNode first) {
+        return first.previous == null ? first : first.previous;
     }
 
     /**
@@ -66,13 +70,20 @@ public final class WaitQueue {
      * @return false if it was not queued
      */
     public boolean remove(WaitNode node) {
+        WaitNode first = head;
         WaitNode before = node.previous;
-        if (before == null && head != node) return false;
         WaitNode after = node.next;
-        if (before == null) head = after;
-        else before.next = after;
-        if (after == null) tail = before;
-        else after.previous = before;
+        if (node == first) {
+            head = after;
+            if (after == null) return true;
+            after.previous = before == after ? null : before;
+        } else if (before == null || first == null) {
+            return false;
+        } else {
+            before.next = after;
+            if (after != null) after.previous = before;
+            else first.previous = before == first ? null : before;
+        }
         node.previous = null;
         node.next = null;
         return true;

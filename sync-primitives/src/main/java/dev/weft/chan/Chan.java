@@ -214,14 +214,13 @@ public final class Chan<T> extends Ring implements SendChan<T>, ReceiveChan<T> {
         } finally {
             guard.unlock();
         }
-        if (queued != null) return awaitReceiver(queued, Patience.deadline(patience, sender));
+        if (queued != null) return wasSent(queued, senders.await(queued, Patience.deadline(patience, sender)));
         if (receiver == null) throw ChannelClosedException.onSend(guard);
         receiver.ready();
         return true;
     }
 
-    private boolean awaitReceiver(WaitNode node, long deadline) {
-        Outcome outcome = senders.await(node, deadline);
+    private boolean wasSent(WaitNode node, Outcome outcome) {
         if (outcome != Outcome.CLOSED) return outcome == Outcome.WOKEN;
         node.value(null);
         throw ChannelClosedException.onSend(guard);
@@ -246,13 +245,10 @@ public final class Chan<T> extends Ring implements SendChan<T>, ReceiveChan<T> {
         } finally {
             guard.unlock();
         }
-        if (queued != null) return awaitSender(queued, Patience.deadline(patience, receiver));
         if (sender != null) sender.ready();
-        return value;
-    }
-
-    private @Nullable Object awaitSender(WaitNode node, long deadline) {
-        return receivers.await(node, deadline) == Outcome.CLOSED ? DRAINED : node.takeValue();
+        if (queued == null) return value;
+        Outcome outcome = receivers.await(queued, Patience.deadline(patience, receiver));
+        return outcome == Outcome.CLOSED ? DRAINED : queued.takeValue();
     }
 
     /** A receive for which "closed and drained" is one more way to get nothing. */

@@ -1,18 +1,14 @@
 package dev.weft.internal.engine;
 
 import dev.weft.internal.jdk.Continuations;
-import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.function.Function;
 
 /** Runs each task as a bare continuation on the carrier: the cheapest switch, and one Thread for all tasks. */
-public final class ContinuationEngine implements Engine<CarrierFiber> {
+public final class ContinuationEngine extends CarrierEngine {
     /** Fails if the JVM lacks the flag or the expected internals. */
     public ContinuationEngine() {
         Continuations.require();
-    }
-
-    @Override
-    public CarrierFiber newFiber(Job job) {
-        return new ContinuationFiber(job);
     }
 
     @Override
@@ -20,61 +16,47 @@ public final class ContinuationEngine implements Engine<CarrierFiber> {
         return true;
     }
 
-    private static final class ContinuationFiber extends CarrierFiber {
-        private final Object continuation;
-        private boolean interrupted; // the carrier's interrupt flag, while this fiber is away from it
+    @Override
+    public void start(CarrierJob job) {
+        job.fiber(Continuations.create(job));
+    }
 
-        ContinuationFiber(Job job) {
-            continuation = Continuations.create(job);
+    @Override
+    public void resume(CarrierJob job, boolean suspended) {
+        Continuations.run(Objects.requireNonNull(job.fiber()));
+    }
+
+    @Override
+    public void suspend() {
+        try {
+            Continuations.suspend();
+        } catch (IllegalStateException pinned) {
+            throw new IllegalStateException(
+                    "A task cannot wait inside a class initializer or a call from native code on the continuation"
+                            + " backend. Move the wait out of it.",
+                    pinned);
         }
+    }
 
-        @Override
-        public @Nullable Thread thread() {
-            return null;
+    @Override
+    public void stepAside() {
+        try {
+            Continuations.suspend();
+        } catch (IllegalStateException _) {
+            // Pinned: the others get their turn at a later switch point.
         }
+    }
 
-        @Override
-        public void start() {}
+    @Override
+    public boolean wakeFromOutside(CarrierJob job) {
+        return false;
+    }
 
-        @Override
-        public void resume(boolean suspended) {
-            if (interrupted) Thread.currentThread().interrupt();
-            Continuations.run(continuation);
-            interrupted = Thread.interrupted();
-        }
+    @Override
+    public void release(CarrierJob job) {}
 
-        @Override
-        public void suspend() {
-            try {
-                Continuations.suspend();
-            } catch (IllegalStateException pinned) {
-                throw new IllegalStateException(
-                        "A task cannot wait inside a class initializer or a call from native code on the continuation"
-                                + " backend. Move the wait out of it.",
-                        pinned);
-            }
-        }
-
-        @Override
-        public void stepAside() {
-            try {
-                Continuations.suspend();
-            } catch (IllegalStateException _) {
-                // Pinned: the others get their turn at a later switch point.
-            }
-        }
-
-        @Override
-        public boolean wakeFromOutside() {
-            return false;
-        }
-
-        @Override
-        public void release() {}
-
-        @Override
-        public StackTraceElement[] stack() {
-            return Continuations.stackOf(continuation);
-        }
+    @Override
+    public Function<CarrierJob, StackTraceElement[]> stackReader() {
+        return job -> job.fiber() instanceof Object fiber ? Continuations.stackOf(fiber) : new StackTraceElement[0];
     }
 }

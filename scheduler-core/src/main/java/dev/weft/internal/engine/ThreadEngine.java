@@ -5,7 +5,7 @@ import java.util.concurrent.ThreadFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Runs each task on a thread of its own, in parallel with the others. */
-public final class ThreadEngine implements Engine<Fiber> {
+public final class ThreadEngine {
     private final ThreadGroup group;
     private final @Nullable ThreadFactory factory;
     private final long stackSize;
@@ -18,36 +18,11 @@ public final class ThreadEngine implements Engine<Fiber> {
         this.stackSize = stackSize;
     }
 
-    @Override
-    public Fiber newFiber(Job job) {
-        if (factory != null) {
-            return new ThreadFiber(Objects.requireNonNull(factory.newThread(job), "the ThreadFactory returned null"));
-        }
+    /** Returns a thread that will run the job once started. */
+    public Thread newThread(Job job) {
+        if (factory != null) return Objects.requireNonNull(factory.newThread(job), "the ThreadFactory returned null");
         var thread = new JobThread(group, stackSize, job);
         thread.setContextClassLoader(loader); // the spawner may be the timer thread, or anyone's
-        return new ThreadFiber(thread);
-    }
-
-    private static final class ThreadFiber extends Fiber {
-        private final Thread thread;
-
-        ThreadFiber(Thread thread) {
-            this.thread = thread;
-        }
-
-        @Override
-        public Thread thread() {
-            return thread;
-        }
-
-        @Override
-        public void start() {
-            thread.start();
-        }
-
-        @Override
-        public StackTraceElement[] stack() {
-            return thread.getStackTrace();
-        }
+        return thread;
     }
 }

@@ -1,14 +1,18 @@
 package dev.weft.internal.engine;
 
+import dev.weft.internal.jdk.UnmountedStacks;
 import dev.weft.internal.jdk.VirtualThreads;
 import java.util.Objects;
-import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Runs each task as a JDK virtual thread on the carrier, so that JDK waits park only the task. */
-public final class VirtualEngine implements Engine<CarrierFiber> {
-    private boolean prepared; // a simulation uses one engine for all of its runs
+public final class VirtualEngine extends CarrierEngine {
+    // A job's fiber is the runnable that the JDK hands to its executor. It is the same each time for one thread, it
+    // first comes while the thread starts, and running it in vain does nothing.
+    private @Nullable Thread carrier; // set before the first job starts
+    private boolean unparking; // written by the carrier, which alone acts on it
 
     /** Fails if the JVM lacks the flag or the expected internals. */
     public VirtualEngine() {
@@ -17,96 +21,87 @@ public final class VirtualEngine implements Engine<CarrierFiber> {
 
     @Override
     public void prepare() {
-        if (!prepared) VirtualThreads.startPollers();
-        prepared = true;
+        if (carrier != null) return; // a simulation uses one engine for all of its runs
+        carrier = Thread.currentThread();
+        VirtualThreads.startPollers();
     }
 
     @Override
-    public CarrierFiber newFiber(Job job) {
-        return new VirtualFiber(job);
+    public boolean sharesThread() {
+        return false;
     }
 
-    /** One virtual thread, and its executor: that is how a task finds itself without a thread-local. */
-    static final class VirtualFiber extends CarrierFiber implements Executor {
-        // Invariant: execute never throws and never drops a runnable. The JDK calls it from its pollers, its timer
-        // and its monitor unblocker, and either fault would hang threads that have nothing to do with us.
-        // The JDK passes the same runnable each time for one thread, and running it in vain does nothing.
-        private final Job job;
-        private final Thread thread;
-        private @Nullable Runnable step; // set in start, before any other thread can see this fiber
-        private boolean unparking; // written by the carrier, which alone acts on it
-        private final Thread carrier = Thread.currentThread();
+    @Override
+    public void start(CarrierJob job) {
+        Thread thread = VirtualThreads.create(job, job.threadName(), job);
+        job.thread(thread);
+        thread.start();
+    }
 
-        VirtualFiber(Job job) {
-            this.job = job;
-            this.thread = VirtualThreads.create(this, job.threadName(), job);
+    /**
+     * Takes what the JDK hands to a job as its executor. It never throws and never drops a runnable: the JDK calls it
+     * from its pollers, its timer and its monitor unblocker, and either fault would hang threads that are not ours.
+     */
+    void schedule(CarrierJob job, Runnable runnable) {
+        Object own = job.fiber();
+        if (runnable == own) {
+            boolean resuming = unparking && Thread.currentThread() == carrier;
+            if (!resuming && !job.requestResume()) release(job);
+        } else if (own == null) {
+            job.fiber(runnable);
+        } else {
+            job.sawVirtualThread();
+            VirtualThreads.defaultScheduler().execute(runnable);
         }
+    }
 
-        /** Virtual threads constructed inside the task inherit this executor, but are not the task. */
-        @Nullable
-        Job jobOn(Thread caller) {
-            return caller == thread ? job : null;
-        }
+    @Override
+    public void resume(CarrierJob job, boolean suspended) {
+        // Unparking here and not in the waker: a stack overflow inside unpark would lose the task.
+        if (suspended) unpark(threadOf(job));
+        stepOf(job).run();
+    }
 
-        @Override
-        public void execute(Runnable runnable) {
-            if (runnable == step) {
-                boolean resuming = unparking && Thread.currentThread() == carrier;
-                if (!resuming && !job.requestResume()) release();
-            } else if (step == null) {
-                step = runnable;
-            } else {
-                job.sawVirtualThread();
-                VirtualThreads.defaultScheduler().execute(runnable);
-            }
-        }
+    private void unpark(Thread thread) {
+        if (VirtualThreads.makeRunnableIfParked(thread)) return;
+        unparking = true;
+        LockSupport.unpark(thread);
+        unparking = false;
+    }
 
-        @Override
-        public Thread thread() {
-            return thread;
-        }
+    @Override
+    public void suspend() {
+        LockSupport.park();
+    }
 
-        @Override
-        public void start() {
-            thread.start();
-        }
+    @Override
+    @SuppressWarnings("ThreadPriorityCheck") // on a virtual thread this is a switch, not a hint to the OS
+    public void stepAside() {
+        Thread.yield();
+    }
 
-        @Override
-        public void resume(boolean suspended) {
-            if (suspended) {
-                // Unparking here and not in the waker: a stack overflow inside unpark would lose the task.
-                unparking = true;
-                LockSupport.unpark(thread);
-                unparking = false;
-            }
-            Objects.requireNonNull(step).run();
-        }
+    @Override
+    public boolean wakeFromOutside(CarrierJob job) {
+        LockSupport.unpark(threadOf(job));
+        return true;
+    }
 
-        @Override
-        public void suspend() {
-            LockSupport.park(job);
-        }
+    @Override
+    public void release(CarrierJob job) {
+        VirtualThreads.defaultScheduler().execute(stepOf(job));
+    }
 
-        @Override
-        @SuppressWarnings("ThreadPriorityCheck") // on a virtual thread this is a switch, not a hint to the OS
-        public void stepAside() {
-            Thread.yield();
-        }
+    @Override
+    public Function<CarrierJob, StackTraceElement[]> stackReader() {
+        var stacks = new UnmountedStacks();
+        return job -> stacks.of(threadOf(job));
+    }
 
-        @Override
-        public boolean wakeFromOutside() {
-            LockSupport.unpark(thread);
-            return true;
-        }
+    private static Thread threadOf(CarrierJob job) {
+        return Objects.requireNonNull(job.thread());
+    }
 
-        @Override
-        public void release() {
-            VirtualThreads.defaultScheduler().execute(Objects.requireNonNull(step));
-        }
-
-        @Override
-        public StackTraceElement[] stack() {
-            return thread.getStackTrace();
-        }
+    private static Runnable stepOf(CarrierJob job) {
+        return (Runnable) Objects.requireNonNull(job.fiber());
     }
 }

@@ -43,9 +43,19 @@ public final class VirtualThreads {
         }
     }
 
-    /** Returns a virtual thread's executor. A virtual thread constructed inside another inherits it. */
-    public static Executor executorOf(Thread virtual) {
-        return (Executor) Internals.EXECUTOR.get(virtual);
+    /** Returns a virtual thread's executor, or null for any other thread. One made inside another inherits it. */
+    public static @Nullable Executor executorOf(Thread thread) {
+        return thread.getClass() == Internals.TYPE ? (Executor) Internals.EXECUTOR.get(thread) : null;
+    }
+
+    /**
+     * Ends an untimed park without handing the thread to its executor, which the caller stands in for. That is the one
+     * step of {@code unpark} that matters then, at a third of its atomic instructions.
+     *
+     * @return false, having done nothing, if the thread is in any other state
+     */
+    public static boolean makeRunnableIfParked(Thread virtual) {
+        return Internals.STATE.compareAndSet(virtual, Internals.PARKED, Internals.UNPARKED);
     }
 
     /** Returns the scheduler of the JVM's ordinary virtual threads. */
@@ -77,7 +87,11 @@ public final class VirtualThreads {
     private static final class Internals {
         static final MethodHandle CREATE;
         static final MethodHandle YIELD_PROCESSOR;
+        static final Class<?> TYPE;
         static final VarHandle EXECUTOR;
+        static final VarHandle STATE;
+        static final int PARKED;
+        static final int UNPARKED;
         static final Executor DEFAULT_SCHEDULER;
 
         static {
@@ -87,6 +101,12 @@ public final class VirtualThreads {
                 var shape = methodType(void.class, Executor.class, String.class, int.class, Runnable.class);
                 CREATE = lookup.findConstructor(type, shape).asType(shape.changeReturnType(Thread.class));
                 EXECUTOR = lookup.findVarHandle(type, "scheduler", Executor.class);
+                TYPE = type;
+                STATE = lookup.findVarHandle(type, "state", int.class);
+                PARKED =
+                        (int) lookup.findStaticGetter(type, "PARKED", int.class).invokeExact();
+                UNPARKED = (int)
+                        lookup.findStaticGetter(type, "UNPARKED", int.class).invokeExact();
                 DEFAULT_SCHEDULER = (Executor) lookup.findStatic(type, "defaultScheduler", methodType(Executor.class))
                         .invokeExact();
                 YIELD_PROCESSOR = MethodHandles.privateLookupIn(Thread.class, MethodHandles.lookup())

@@ -85,7 +85,7 @@ final class Cancellation {
                 target.cancelledWhileHidden = true;
             } else {
                 // A task with no thread yet finds the owed interrupt when it starts.
-                Waiter.ATTENTION.getAndBitwiseOr(waiter, Waiter.CANCELLED | Waiter.INTERRUPT_OWED);
+                waiter.raise(Waiter.CANCELLED | Waiter.INTERRUPT_OWED);
                 claimed = waiter.claimCancellation();
                 Thread thread = waiter.thread;
                 if (thread != null && !waiter.interruptsItself() && clearOwed()) {
@@ -171,7 +171,7 @@ final class Cancellation {
     }
 
     private boolean clearOwed() {
-        int before = (int) Waiter.ATTENTION.getAndBitwiseAnd(waiter, ~Waiter.INTERRUPT_OWED);
+        int before = waiter.lower(Waiter.INTERRUPT_OWED);
         return (before & Waiter.INTERRUPT_OWED) != 0;
     }
 
@@ -232,7 +232,7 @@ final class Cancellation {
         try {
             level = outer;
             cancelledMeanwhile = outer.cancelledWhileHidden;
-            if (outer.cancelledRegions > 0) Waiter.ATTENTION.getAndBitwiseOr(waiter, Waiter.CANCELLED);
+            if (outer.cancelledRegions > 0) waiter.raise(Waiter.CANCELLED);
         } finally {
             lock.unlock();
         }
@@ -242,7 +242,7 @@ final class Cancellation {
     }
 
     private void clearFlags() {
-        Waiter.ATTENTION.getAndBitwiseAnd(waiter, ~(Waiter.CANCELLED | Waiter.INTERRUPT_OWED));
+        waiter.lower(Waiter.CANCELLED | Waiter.INTERRUPT_OWED);
     }
 
     private void awaitInterrupts() {

@@ -20,8 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Copies tasks into one snapshot. It tolerates tasks that run meanwhile; {@link Snapshots} says when they cannot. */
 final class Capture {
-    private static final StackTraceElement[] NO_FRAMES = {};
-
     /** A stack that many tasks may have, with what is worked out from it once. */
     private static final class SharedStack {
         final List<StackTraceElement> frames;
@@ -57,7 +55,7 @@ final class Capture {
     private final Map<Wait, WaitInfo> waits;
     private final Map<GuardState, Integer> primitiveIds;
     private final Map<List<StackTraceElement>, SharedStack> stacks = new HashMap<>();
-    private StackTraceElement[] lastFrames = NO_FRAMES;
+    private StackTraceElement[] lastFrames = Stacks.NO_FRAMES;
     private @Nullable SharedStack lastStack;
 
     private Capture(SchedulerCore scheduler, int tasks, Function<TaskState, StackTraceElement[]> stackOf) {
@@ -80,7 +78,7 @@ final class Capture {
 
     /** From any thread, without holding up any task. */
     static Snapshot withoutStacks(SchedulerCore scheduler, List<TaskState> tasks) {
-        return of(scheduler, tasks, _ -> NO_FRAMES);
+        return of(scheduler, tasks, _ -> Stacks.NO_FRAMES);
     }
 
     private TaskInfo copy(TaskState task) {
@@ -167,12 +165,5 @@ final class Capture {
             }
         }
         return new Records.BlockerRecord(label, id, ended, blocker.holds(), blocker.words(), since);
-    }
-
-    /** Returns the stack of a task that has a thread, is the caller, or is kept from being resumed meanwhile. */
-    static StackTraceElement[] stackOf(TaskState task) {
-        if (task == Waiter.ofCaller()) return Thread.currentThread().getStackTrace();
-        var fiber = task.fiber();
-        return fiber == null ? NO_FRAMES : fiber.stack();
     }
 }

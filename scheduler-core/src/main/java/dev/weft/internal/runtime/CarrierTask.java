@@ -2,7 +2,8 @@ package dev.weft.internal.runtime;
 
 import dev.weft.Body;
 import dev.weft.diagnostics.TaskInfo;
-import dev.weft.internal.engine.CarrierFiber;
+import dev.weft.internal.engine.CarrierEngine;
+import dev.weft.internal.engine.CarrierJob;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
@@ -10,11 +11,10 @@ import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.TaskOwner;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A task on a single carrier: how it parks, yields and is woken. */
-final class CarrierTask extends TaskState {
+final class CarrierTask extends TaskState implements CarrierJob {
     // The plain fields belong to the carrier, which means the run loop and whichever task it is running.
     // Being resumed proves nothing: the task goes on only when its signal is READY.
 
@@ -32,7 +32,7 @@ final class CarrierTask extends TaskState {
     final RunLoop loop;
     byte place = UNADMITTED;
 
-    /** Whether it is inside its fiber's suspend, or its stepAside. */
+    /** Whether it is inside its engine's suspend, or its stepAside. */
     boolean suspended;
 
     boolean yielding;
@@ -40,8 +40,9 @@ final class CarrierTask extends TaskState {
     /** Whether the JDK asked for a resume while it was still running. */
     boolean resumeAgain;
 
+    /** Null until it first runs, and again once it has passed its fiber on. */
     @Nullable
-    CarrierFiber fiber;
+    Object fiber;
 
     /** The inbox's link, and its mark against being pushed twice. */
     @Nullable
@@ -59,7 +60,13 @@ final class CarrierTask extends TaskState {
     public void run() {
         CarrierTask task = this;
         do {
-            task.live();
+            Throwable thrown = null;
+            try {
+                task.begin().run();
+            } catch (Throwable e) {
+                thrown = e;
+            }
+            task.end(thrown);
             task = task.loop.retire(task);
         } while (task != null);
     }
@@ -75,7 +82,14 @@ final class CarrierTask extends TaskState {
                 awaitSlowly(SchedulerClock.NEVER);
                 return;
             }
-            suspend();
+            // As in suspend, with one frame less under the usual park.
+            suspended = true;
+            try {
+                loop.engine.suspend();
+            } finally {
+                suspended = false;
+            }
+            budget = BUDGET;
         }
     }
 
@@ -101,7 +115,7 @@ final class CarrierTask extends TaskState {
     private void suspend() {
         suspended = true;
         try {
-            Objects.requireNonNull(fiber).suspend();
+            loop.engine.suspend();
         } finally {
             suspended = false;
         }
@@ -135,9 +149,8 @@ final class CarrierTask extends TaskState {
 
     private void readyFromOutside() {
         loop.reachedFromOutside(this);
-        CarrierFiber waiting = fiber;
         signal = READY;
-        if (waiting == null || !waiting.wakeFromOutside()) loop.inbox.push(this);
+        if (!loop.engine.wakeFromOutside(this)) loop.inbox.push(this);
     }
 
     @Override
@@ -171,7 +184,7 @@ final class CarrierTask extends TaskState {
     void stepAside() {
         yielding = true;
         try {
-            Objects.requireNonNull(fiber).stepAside();
+            loop.engine.stepAside();
         } finally {
             yielding = false;
         }
@@ -217,9 +230,33 @@ final class CarrierTask extends TaskState {
     }
 
     @Override
-    @Nullable
-    CarrierFiber fiber() {
+    public @Nullable Thread thread() {
+        return thread;
+    }
+
+    @Override
+    public void thread(Thread own) {
+        thread = own;
+    }
+
+    @Override
+    public @Nullable Object fiber() {
         return fiber;
+    }
+
+    @Override
+    public void fiber(Object fiber) {
+        this.fiber = fiber;
+    }
+
+    @Override
+    public CarrierEngine engine() {
+        return loop.engine;
+    }
+
+    @Override
+    public void sawVirtualThread() {
+        core().outsiders.sawVirtualThread();
     }
 
     @Override

@@ -2,7 +2,6 @@ package dev.weft.internal.runtime;
 
 import dev.weft.Body;
 import dev.weft.diagnostics.Counters;
-import dev.weft.internal.engine.Carrier;
 import dev.weft.spi.TaskOwner;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;

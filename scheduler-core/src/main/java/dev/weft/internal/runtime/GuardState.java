@@ -1,6 +1,5 @@
 package dev.weft.internal.runtime;
 
-import dev.weft.internal.engine.Carrier;
 import dev.weft.spi.Guard;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -69,7 +68,7 @@ public final class GuardState extends Guard {
     }
 
     private void lockContended() {
-        boolean onCarrier = Thread.currentThread() instanceof Carrier || Carrier.jobOfCaller() != null;
+        boolean onCarrier = Thread.currentThread() instanceof Carrier || Carrier.taskOfCaller() != null;
         boolean interrupted = false;
         for (long attempt = 0; locked || !LOCKED.compareAndSet(this, false, true); attempt++) {
             if (attempt < SPINS) {

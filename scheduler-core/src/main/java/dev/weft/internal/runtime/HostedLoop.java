@@ -1,8 +1,6 @@
 package dev.weft.internal.runtime;
 
-import dev.weft.internal.engine.Carrier;
-import dev.weft.internal.engine.CarrierFiber;
-import dev.weft.internal.engine.Engine;
+import dev.weft.internal.engine.CarrierEngine;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.concurrent.TimeUnit;
@@ -27,7 +25,7 @@ final class HostedLoop extends RunLoop {
     private boolean workLeft;
     private boolean begun; // whether the carrier has taken up the present pump
 
-    HostedLoop(SchedulerCore scheduler, Carrier carrier, Engine<CarrierFiber> engine) {
+    HostedLoop(SchedulerCore scheduler, Carrier carrier, CarrierEngine engine) {
         super(scheduler, carrier, engine);
         this.hostClock = scheduler.settings.clock;
     }

@@ -2,9 +2,7 @@ package dev.weft.internal.runtime;
 
 import dev.weft.Body;
 import dev.weft.diagnostics.Counters;
-import dev.weft.internal.engine.Carrier;
-import dev.weft.internal.engine.CarrierFiber;
-import dev.weft.internal.engine.Engine;
+import dev.weft.internal.engine.CarrierEngine;
 import dev.weft.internal.hooks.Observer;
 import dev.weft.internal.report.Records;
 import dev.weft.spi.Guard;
@@ -33,8 +31,8 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
     final DeadlineHeap deadlines = new DeadlineHeap();
     final TaskList live = new TaskList();
     final Inbox inbox;
-    private final Engine<CarrierFiber> engine;
-    private final boolean reusesFibers;
+    final CarrierEngine engine;
+    private final boolean sharesThread;
     private final @Nullable Observer observer;
     private final Consumer<CarrierTask> arrive = this::arrive;
 
@@ -51,10 +49,10 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
     private boolean cancellingGradually;
     private volatile boolean finished;
 
-    RunLoop(SchedulerCore scheduler, Carrier carrier, Engine<CarrierFiber> engine) {
+    RunLoop(SchedulerCore scheduler, Carrier carrier, CarrierEngine engine) {
         super(scheduler, carrier);
         this.engine = engine;
-        this.reusesFibers = engine.sharesThread();
+        this.sharesThread = engine.sharesThread();
         this.observer = scheduler.observer;
         this.inbox = new Inbox(carrier);
     }
@@ -112,15 +110,19 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
     }
 
     private void resume(CarrierTask task) {
-        CarrierFiber fiber = task.fiber;
-        if (fiber == null && (fiber = start(task)) == null) return;
+        if (task.fiber == null && !start(task)) return;
         task.place = CarrierTask.RUNNING;
         if (observer != null) observer.switchedIn(task.handle);
         switches++;
         carrier.running = task;
-        fiber.resume(task.suspended);
+        if ((task.attention & Waiter.LEFT_INTERRUPTED) != 0) {
+            task.lower(Waiter.LEFT_INTERRUPTED);
+            carrier.interrupt();
+        }
+        engine.resume(task, task.suspended);
         // A reused fiber comes back with another task on it.
-        var left = (CarrierTask) Objects.requireNonNull(carrier.running);
+        CarrierTask left = Objects.requireNonNull(carrier.running);
+        if (sharesThread && Thread.interrupted()) left.raise(Waiter.LEFT_INTERRUPTED);
         carrier.running = null;
         if (observer != null) observer.switchedOut(left.handle);
         if (left.suspended && !left.resumeAgain) {
@@ -132,18 +134,15 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
     }
 
     /** A task gets its stack only when it first runs, which keeps a burst of spawns small. */
-    private @Nullable CarrierFiber start(CarrierTask task) {
+    private boolean start(CarrierTask task) {
         try {
-            CarrierFiber fiber = engine.newFiber(task);
-            task.thread = fiber.thread();
-            fiber.start();
-            task.fiber = fiber;
-            return fiber;
+            engine.start(task);
+            return true;
         } catch (OutOfMemoryError e) {
             // The failure cancels everything, which frees memory; the task's finally blocks must still get to run.
             enqueue(task);
             scheduler.failures.endRun(e);
-            return null;
+            return false;
         }
     }
 
@@ -167,11 +166,11 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
     /** In a task whose body has ended: forgets it, and returns the next task if that can run on the same fiber. */
     final @Nullable CarrierTask retire(CarrierTask task) {
         task.parkIfAbandoned();
-        CarrierFiber fiber = task.fiber;
+        Object fiber = task.fiber;
         task.place = CarrierTask.ENDED;
-        if (reusesFibers) task.fiber = null;
+        if (sharesThread) task.fiber = null;
         live.remove(task);
-        if (!reusesFibers || observer != null || queue.isEmpty() || queue.get(0).fiber != null || !mayRunOn()) {
+        if (!sharesThread || observer != null || queue.isEmpty() || queue.get(0).fiber != null || !mayRunOn()) {
             return null;
         }
         CarrierTask next = Objects.requireNonNull(queue.poll());
@@ -344,7 +343,7 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
 
     /** Hands a task that this loop will not resume to whoever else can run it. */
     static void release(CarrierTask task) {
-        if (task.fiber != null) task.fiber.release();
+        if (task.fiber != null) task.loop.engine.release(task);
     }
 
     @Override

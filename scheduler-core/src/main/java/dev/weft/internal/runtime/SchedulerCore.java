@@ -5,10 +5,8 @@ import dev.weft.Body;
 import dev.weft.Scheduler;
 import dev.weft.Task;
 import dev.weft.diagnostics.Snapshot;
-import dev.weft.internal.engine.Carrier;
-import dev.weft.internal.engine.CarrierFiber;
+import dev.weft.internal.engine.CarrierEngine;
 import dev.weft.internal.engine.ContinuationEngine;
-import dev.weft.internal.engine.Engine;
 import dev.weft.internal.engine.OwnThread;
 import dev.weft.internal.engine.ThreadEngine;
 import dev.weft.internal.engine.VirtualEngine;
@@ -75,7 +73,7 @@ public final class SchedulerCore {
             var engine = new ThreadEngine(group, settings.threadFactory, settings.stackSize);
             this.dispatcher = new ThreadDispatcher(this, carrier, engine);
         } else {
-            Engine<CarrierFiber> engine = backend == Backend.VIRTUAL ? new VirtualEngine() : new ContinuationEngine();
+            CarrierEngine engine = backend == Backend.VIRTUAL ? new VirtualEngine() : new ContinuationEngine();
             this.dispatcher =
                     mode == Mode.HOSTED ? new HostedLoop(this, carrier, engine) : new RunLoop(this, carrier, engine);
         }

@@ -1,6 +1,5 @@
 package dev.weft.internal.runtime;
 
-import dev.weft.internal.engine.CarrierFiber;
 import dev.weft.internal.hooks.Choice.Kind;
 import dev.weft.internal.hooks.Chooser;
 import dev.weft.internal.hooks.Simulator.Holdup;
@@ -192,7 +191,7 @@ final class SimulatedLoop extends RunLoop {
         settlers.add(task);
         try {
             task.arm(SETTLE);
-            if (task.parkOn(null, SchedulerClock.NEVER) == Outcome.CANCELLED) throw task.cancellation();
+            if (task.park((Guard) null, SchedulerClock.NEVER) == Outcome.CANCELLED) throw task.cancellation();
         } finally {
             settlers.remove(task);
         }
@@ -268,9 +267,7 @@ final class SimulatedLoop extends RunLoop {
         if (last != null && (last.place == CarrierTask.RUNNING || isInJdk(last))) {
             return new Holdup(last.handle, (last.thread != null ? last.thread : carrier).getStackTrace());
         }
-        return firstAwaiting() instanceof CarrierTask task && task.fiber instanceof CarrierFiber fiber
-                ? new Holdup(task.handle, fiber.stack())
-                : null;
+        return firstAwaiting() instanceof CarrierTask task ? new Holdup(task.handle, Stacks.of(task)) : null;
     }
 
     @Override

@@ -2,10 +2,8 @@ package dev.weft.internal.runtime;
 
 import dev.weft.Backend;
 import dev.weft.Body;
-import dev.weft.internal.engine.Carrier;
-import dev.weft.internal.engine.CarrierFiber;
+import dev.weft.internal.engine.CarrierEngine;
 import dev.weft.internal.engine.ContinuationEngine;
-import dev.weft.internal.engine.Engine;
 import dev.weft.internal.engine.OwnThread;
 import dev.weft.internal.engine.VirtualEngine;
 import dev.weft.internal.hooks.Chooser;
@@ -22,7 +20,7 @@ public final class SimulationCarrier implements Simulator {
 
     final Backend backend;
     final Carrier carrier;
-    final Engine<CarrierFiber> engine;
+    final CarrierEngine engine;
     final Outsiders outsiders;
 
     /** Written by the carrier alone. The watcher's racy read may lag, but not by seconds. */

@@ -1,8 +1,6 @@
 package dev.weft.internal.runtime;
 
-import dev.weft.Backend;
 import dev.weft.diagnostics.Snapshot;
-import dev.weft.internal.engine.Carrier;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
@@ -12,9 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One request for a snapshot. The carrier answers it between two tasks; if a task keeps it, the asker does the work. */
 final class Snapshots {
-    // Whoever sets taken captures. Invariant: no bare continuation is resumed while its stack is being walked.
+    // Whoever sets taken captures. Invariant: no task is resumed while its stack is being walked.
     // So an asker takes over only when the carrier is bound to come to this request before its next resume, and a
-    // carrier that finds it taken waits until it is done. Virtual threads need no such care: the JDK suspends them.
+    // carrier that finds it taken waits until it is done.
     private static final long PATIENCE_NANOS = 20_000_000;
     private static final long NAP_NANOS = 100_000;
 
@@ -41,7 +39,7 @@ final class Snapshots {
         if (scheduler.dispatcher instanceof RunLoop loop && loop.isLive() && !loop.isCallerOnCarrier()) {
             return new Snapshots(loop, tasks).ask();
         }
-        return Capture.of(scheduler, tasks.get(), Capture::stackOf);
+        return Capture.of(scheduler, tasks.get(), Stacks.readerFor(scheduler));
     }
 
     /** From any thread: the stack of whatever has the carrier. */
@@ -54,13 +52,13 @@ final class Snapshots {
         loop.inbox.post(this::answer);
         while (!done) {
             long turn = loop.switches;
-            Object running = loop.carrier.running;
+            CarrierTask running = loop.carrier.running;
             loop.pollSoon();
             long giveUp = TimeSource.REAL.deadlineAfter(PATIENCE_NANOS);
             while (!done && loop.isLive() && TimeSource.REAL.nanoTime() < giveUp) nap();
             if (taken.get()) nap();
-            else if (!loop.isLive()) capture(Capture::stackOf);
-            else if (running instanceof CarrierTask task) takeOverFrom(task, turn);
+            else if (!loop.isLive()) capture(Stacks::of);
+            else if (running != null) takeOverFrom(running, turn);
         }
         if (thrown != null) throw Waits.<RuntimeException>rethrow(thrown);
         Snapshot answer = Waits.<Snapshot>present(snapshot);
@@ -73,13 +71,13 @@ final class Snapshots {
         // afterwards we see all that it wrote, and it sees that it has to poll.
         StackTraceElement[] stack = stackOfRunning(loop);
         if (loop.switches == turn && hog.place == CarrierTask.RUNNING && loop.pollsAfter(hog)) {
-            capture(task -> task == hog ? stack : Capture.stackOf(task));
+            capture(Stacks.whileHolding(loop, hog, () -> stack));
         }
     }
 
     private void answer() {
-        capture(Capture::stackOf);
-        while (!done && loop.scheduler.backend == Backend.CONTINUATION) LockSupport.parkNanos(NAP_NANOS);
+        capture(Stacks.readerFor(loop.scheduler));
+        while (!done) LockSupport.parkNanos(NAP_NANOS);
     }
 
     private void capture(Function<TaskState, StackTraceElement[]> stackOf) {
@@ -95,7 +93,7 @@ final class Snapshots {
 
     /** A task of another scheduler must not switch. */
     private static void nap() {
-        if (Carrier.jobOfCaller() != null) Carrier.yieldProcessor();
+        if (Carrier.taskOfCaller() != null) Carrier.yieldProcessor();
         else LockSupport.parkNanos(NAP_NANOS);
     }
 }

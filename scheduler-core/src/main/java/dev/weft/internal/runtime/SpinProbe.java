@@ -29,12 +29,12 @@ final class SpinProbe {
     /** From any thread: starts counting. */
     void attach() {
         task.extras().probe = this;
-        Waiter.ATTENTION.getAndBitwiseOr(task, Waiter.PROBED);
+        task.raise(Waiter.PROBED);
     }
 
     /** From any thread: stops counting. */
     void detach() {
-        Waiter.ATTENTION.getAndBitwiseAnd(task, ~Waiter.PROBED);
+        task.lower(Waiter.PROBED);
     }
 
     @Nullable

@@ -3,7 +3,6 @@ package dev.weft.internal.runtime;
 import dev.weft.Body;
 import dev.weft.Task;
 import dev.weft.diagnostics.TaskInfo;
-import dev.weft.internal.engine.Fiber;
 import dev.weft.internal.engine.Job;
 import dev.weft.internal.hooks.Observer;
 import dev.weft.spi.Guard;
@@ -50,7 +49,7 @@ public abstract class TaskState extends Waiter implements Job {
         this.owner = owner;
         this.handle = Handles.get().newTask(this);
         if (scheduler.observer != null) {
-            ATTENTION.set(this, OBSERVED);
+            observeFromStart();
             if (scheduler.settings.recordCallSites) extras().callSites = new CallSites();
         }
     }
@@ -73,9 +72,6 @@ public abstract class TaskState extends Waiter implements Job {
         TaskState spawner = ofCaller("go");
         return spawner.core().spawn(spawner, name, body, owner);
     }
-
-    /** Returns its stack, or null if it has not started or has passed its stack on. */
-    abstract @Nullable Fiber fiber();
 
     /** Returns whether it is in a Weft wait that nothing has ended yet. Exact on its carrier, a guess elsewhere. */
     public abstract boolean isParked();
@@ -162,18 +158,12 @@ public abstract class TaskState extends Waiter implements Job {
         return winner == null ? fresh : winner;
     }
 
-    /** Runs the body and everything that follows from its end. Throws nothing. */
-    final void live() {
-        Throwable thrown = null;
-        try {
-            Body<?> work = Objects.requireNonNull(body);
-            body = null;
-            if (attention != 0) beginSlowly();
-            work.run();
-        } catch (Throwable e) {
-            thrown = e;
-        }
-        end(thrown);
+    /** Hands over the body, for the caller to run and then to call {@link #end}. Running it here would cost a frame. */
+    final Body<?> begin() {
+        Body<?> work = Objects.requireNonNull(body);
+        body = null;
+        if (attention != 0) beginSlowly();
+        return work;
     }
 
     private void beginSlowly() {
@@ -181,7 +171,8 @@ public abstract class TaskState extends Waiter implements Job {
         if (isObserved()) observer().started(handle);
     }
 
-    private void end(@Nullable Throwable thrown) {
+    /** Does everything that follows from the end of the body. Throws nothing. */
+    final void end(@Nullable Throwable thrown) {
         MemoryReserve.releaseAfter(thrown);
         TaskOwner told = owner;
         owner = null;
@@ -223,11 +214,6 @@ public abstract class TaskState extends Waiter implements Job {
     /** Tells the observer of the wait that it is entering. */
     final void parking() {
         observer().parking(handle, Objects.requireNonNull(operation), waitingOn instanceof Guard guard ? guard : null);
-    }
-
-    @Override
-    public final void sawVirtualThread() {
-        core().outsiders.sawVirtualThread();
     }
 
     @Override

@@ -2,9 +2,7 @@ package dev.weft.internal.runtime;
 
 import dev.weft.Body;
 import dev.weft.diagnostics.Counters;
-import dev.weft.internal.engine.Carrier;
-import dev.weft.internal.engine.Engine;
-import dev.weft.internal.engine.Fiber;
+import dev.weft.internal.engine.ThreadEngine;
 import dev.weft.internal.report.Records;
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.TaskOwner;
@@ -29,13 +27,13 @@ final class ThreadDispatcher extends Dispatcher {
     private final TaskList live = new TaskList(); // under lock
     private boolean finished; // under lock
     private final SharedTimer timer = new SharedTimer(this::recheck);
-    private final Engine<Fiber> engine;
+    private final ThreadEngine engine;
     private final AtomicBoolean rechecks = new AtomicBoolean();
     private volatile boolean newWaits;
     private volatile boolean abandoned;
     private long idleActivity; // the scheduler's own thread's
 
-    ThreadDispatcher(SchedulerCore scheduler, Carrier carrier, Engine<Fiber> engine) {
+    ThreadDispatcher(SchedulerCore scheduler, Carrier carrier, ThreadEngine engine) {
         super(scheduler, carrier);
         this.engine = engine;
     }
@@ -74,15 +72,14 @@ final class ThreadDispatcher extends Dispatcher {
         var task = new ThreadTask(this, lastId.incrementAndGet(), name, body, owner);
         boolean admitted = false;
         try {
-            Fiber fiber = engine.newFiber(task);
-            task.fiber = fiber;
-            task.thread = fiber.thread();
-            scheduler.outsiders.watchChildrenOf(task.thread);
+            Thread thread = engine.newThread(task);
+            task.thread = thread;
+            scheduler.outsiders.watchChildrenOf(thread);
             admitted = admit(task);
             if (!admitted) return null;
             if (task.isObserved()) task.observer().spawned(task.handle, spawner);
             if (scheduler.shutdown.isStopping()) task.cancelUnlessDone();
-            fiber.start();
+            thread.start();
             return task;
         } catch (RuntimeException | OutOfMemoryError e) {
             if (admitted) retire(task);

@@ -2,16 +2,12 @@ package dev.weft.internal.runtime;
 
 import dev.weft.Body;
 import dev.weft.diagnostics.TaskInfo;
-import dev.weft.internal.engine.Fiber;
 import dev.weft.spi.TaskOwner;
 import org.jspecify.annotations.Nullable;
 
 /** A task in threads mode. */
 final class ThreadTask extends TaskState {
     private final ThreadDispatcher dispatcher;
-
-    @Nullable
-    Fiber fiber;
 
     ThreadTask(ThreadDispatcher dispatcher, long id, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
         super(dispatcher.scheduler, id, name, body, owner);
@@ -23,7 +19,13 @@ final class ThreadTask extends TaskState {
         try {
             OF_THREAD.set(this);
             core().outsiders.watchThreadsBornHere();
-            live();
+            Throwable thrown = null;
+            try {
+                begin().run();
+            } catch (Throwable e) {
+                thrown = e;
+            }
+            end(thrown);
         } finally {
             OF_THREAD.remove();
             dispatcher.retire(this);
@@ -73,18 +75,7 @@ final class ThreadTask extends TaskState {
     }
 
     @Override
-    @Nullable
-    Fiber fiber() {
-        return fiber;
-    }
-
-    @Override
     public String threadName() {
         return name();
-    }
-
-    @Override
-    public boolean requestResume() {
-        return false;
     }
 }

@@ -1,7 +1,5 @@
 package dev.weft.internal.runtime;
 
-import dev.weft.internal.engine.Carrier;
-import dev.weft.internal.engine.Job;
 import dev.weft.internal.engine.JobThread;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
@@ -23,15 +21,16 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     // state goes IDLE -> ARMED by the owner, -> a claimed outcome by one CAS, -> IDLE by the owner.
     // signal becomes READY by whoever won that CAS, once the hand-off is written. Only then does the owner go on.
     // attention is zero whenever a checkpoint has nothing to do but count. Plain fields belong to the owner.
+    // Fields are as narrow as they can be, since every parked task has them.
 
     /** How many switch points a task passes before it must let the others run. */
-    static final int BUDGET = 512;
+    static final short BUDGET = 512;
 
-    private static final int IDLE = 0;
-    private static final int ARMED = 1;
-    private static final int ARMED_CANCELLABLE = 2;
-    private static final int ABORTED = 3;
-    private static final int CLAIMED = 4; // plus the outcome's ordinal
+    private static final byte IDLE = 0;
+    private static final byte ARMED = 1;
+    private static final byte ARMED_CANCELLABLE = 2;
+    private static final byte ABORTED = 3;
+    private static final byte CLAIMED = 4; // plus the outcome's ordinal
     private static final Outcome[] OUTCOMES = Outcome.values();
 
     static final byte NOT_READY = 0;
@@ -43,20 +42,23 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     static final int ABANDONED = 8;
     static final int PROBED = 16;
 
-    private static final VarHandle STATE = Fields.handle(MethodHandles.lookup(), "state", int.class);
+    /** The carrier's interrupt flag, while a task that shares it is away. */
+    static final int LEFT_INTERRUPTED = 32;
+
+    private static final VarHandle STATE = Fields.handle(MethodHandles.lookup(), "state", byte.class);
     private static final VarHandle EXTRAS = Fields.handle(MethodHandles.lookup(), "extras", WaiterExtras.class);
     static final VarHandle SIGNAL = Fields.handle(MethodHandles.lookup(), "signal", byte.class);
-    static final VarHandle ATTENTION = Fields.handle(MethodHandles.lookup(), "attention", int.class);
+    private static final VarHandle ATTENTION = Fields.handle(MethodHandles.lookup(), "attention", byte.class);
 
     /** The waiter of a thread that is not on a carrier. */
     @SuppressWarnings("ClassInitializationDeadlock") // a constructor reference initializes nothing until it is called
     static final ThreadLocal<Waiter> OF_THREAD = ThreadLocal.withInitial(OutsideWaiter::new);
 
     final @Nullable SchedulerCore scheduler;
-    private volatile int state;
+    private volatile byte state;
     volatile byte signal;
-    volatile int attention;
-    int budget = BUDGET;
+    volatile byte attention;
+    short budget = BUDGET;
 
     /** Its own thread: null on a bare continuation, and until a task first runs. */
     @Nullable
@@ -83,8 +85,8 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
 
     /** Returns the waiter of the calling task or thread. */
     public static Waiter ofCaller() {
-        Job job = Carrier.jobOfCaller();
-        if (job != null) return (CarrierTask) job;
+        CarrierTask task = Carrier.taskOfCaller();
+        if (task != null) return task;
         return Thread.currentThread() instanceof JobThread own ? (ThreadTask) own.job : OF_THREAD.get();
     }
 
@@ -102,6 +104,21 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     /** Never returns. */
     void parkForGood() {
         ThreadParking.parkForGood(this);
+    }
+
+    /** From any thread: sets flags of its attention. */
+    final void raise(int flags) {
+        ATTENTION.getAndBitwiseOr(this, (byte) flags);
+    }
+
+    /** From any thread: clears flags of its attention, and returns all that were set. */
+    final int lower(int flags) {
+        return (byte) ATTENTION.getAndBitwiseAnd(this, (byte) ~flags);
+    }
+
+    /** Before any other thread can see it. */
+    final void observeFromStart() {
+        ATTENTION.set(this, (byte) OBSERVED);
     }
 
     final void parkIfAbandoned() {
@@ -177,17 +194,21 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
 
     @Override
     public final boolean claim(Outcome outcome) {
-        return claimAs(CLAIMED + outcome.ordinal());
+        return claimAs(claimedFor(outcome));
     }
 
-    private boolean claimAs(int claimed) {
-        int seen = state;
+    private static byte claimedFor(Outcome outcome) {
+        return (byte) (CLAIMED + outcome.ordinal());
+    }
+
+    private boolean claimAs(byte claimed) {
+        byte seen = state;
         return (seen == ARMED || seen == ARMED_CANCELLABLE) && STATE.compareAndSet(this, seen, claimed);
     }
 
     final boolean claimCancellation() {
         return state == ARMED_CANCELLABLE
-                && STATE.compareAndSet(this, ARMED_CANCELLABLE, CLAIMED + Outcome.CANCELLED.ordinal());
+                && STATE.compareAndSet(this, ARMED_CANCELLABLE, claimedFor(Outcome.CANCELLED));
     }
 
     /** Ends its wait with an Error, unless something else ends it first. */
@@ -197,7 +218,7 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
 
     /** Gives up on it for good. Its wait is claimed and never readied, so that wakers pass it by. */
     final void abandon() {
-        ATTENTION.getAndBitwiseOr(this, ABANDONED);
+        raise(ABANDONED);
         claimAs(ABORTED);
     }
 
@@ -212,7 +233,7 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     }
 
     final boolean wasClaimedByCancellation() {
-        return state == CLAIMED + Outcome.CANCELLED.ordinal();
+        return state == claimedFor(Outcome.CANCELLED);
     }
 
     /** Takes over a claim whose winner will never finish it. */
@@ -230,27 +251,38 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
         if (state < ABORTED || signal == READY) throw misuse("was readied without a claim: ready once per won claim");
     }
 
+    /** With no guard, it waits for nothing but the deadline. */
     @Override
-    public final Outcome park(Guard on, long deadline) {
-        return parkOn(on, deadline);
-    }
-
-    @Override
-    public final Outcome park(List<? extends Selectable> on, long deadline) {
-        return parkOn(on, deadline);
-    }
-
-    /** Waits on a guard, on a list of cases, or on nothing but the deadline. */
-    final Outcome parkOn(@Nullable Object on, long deadline) {
-        if (ofCaller() != this || state == IDLE) throw parkRefused();
-        waitingOn = on;
-        parkedAt = WatchClock.ticks;
-        timed = deadline != SchedulerClock.NEVER;
+    public final Outcome park(@Nullable Guard on, long deadline) {
+        beginPark(on, deadline);
         try {
             awaitReady(deadline);
         } catch (RuntimeException | Error cannotSwitch) {
             if (withdrawFromFailedSwitch()) throw cannotSwitch;
         }
+        return endPark();
+    }
+
+    // The two do not share a method, because each frame under a park slows a switch, a shutdown and a snapshot.
+    @Override
+    public final Outcome park(List<? extends Selectable> on, long deadline) {
+        beginPark(on, deadline);
+        try {
+            awaitReady(deadline);
+        } catch (RuntimeException | Error cannotSwitch) {
+            if (withdrawFromFailedSwitch()) throw cannotSwitch;
+        }
+        return endPark();
+    }
+
+    private void beginPark(@Nullable Object on, long deadline) {
+        if (ofCaller() != this || state == IDLE) throw parkRefused();
+        waitingOn = on;
+        parkedAt = WatchClock.ticks;
+        timed = deadline != SchedulerClock.NEVER;
+    }
+
+    private Outcome endPark() {
         int claimed = state;
         SIGNAL.set(this, NOT_READY);
         STATE.setRelease(this, IDLE);

@@ -57,13 +57,13 @@ final class WaiterExtras {
         }
         if (outermostSection != section) outermostSection = section;
         inSection = true;
-        waiter.budget = ~waiter.budget;
+        waiter.budget = (short) ~waiter.budget;
     }
 
     void allowSwitching(Guard section) {
         if (inSection && outermostSection == section && innerSections.isEmpty()) {
             inSection = false;
-            waiter.budget = ~waiter.budget;
+            waiter.budget = (short) ~waiter.budget;
         } else {
             leaveOneOfSeveral(section);
         }

@@ -1,6 +1,7 @@
 package dev.weft.internal.runtime;
 
 import dev.weft.Body;
+import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
 import dev.weft.spi.SchedulerClock;
@@ -30,7 +31,7 @@ public final class Waits {
         long deadline = caller.clock().deadlineAfter(duration);
         caller.arm(SLEEP);
         // The longest sleep is still a sleep, and so no deadlock.
-        Outcome outcome = caller.parkOn(null, Math.min(deadline, SchedulerClock.NEVER - 1));
+        Outcome outcome = caller.park((Guard) null, Math.min(deadline, SchedulerClock.NEVER - 1));
         if (outcome == Outcome.CANCELLED) throw caller.cancellation();
     }
 

@@ -1,0 +1,42 @@
+package dev.weft.internal.engine;
+
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job that runs only while a carrier resumes it. It holds what its engine needs to know of it, and is its own
+ * thread's executor, since one more object per task would cost bytes, and a load on every switch.
+ */
+public interface CarrierJob extends Job, Executor {
+    /** Returns its own thread, or null if it has none. */
+    @Nullable
+    Thread thread();
+
+    /** Gives it its thread, before that starts. */
+    void thread(Thread own);
+
+    /** Returns the engine's handle on its stack, or null if it has not started. */
+    @Nullable
+    Object fiber();
+
+    /** Stores that handle. */
+    void fiber(Object fiber);
+
+    /** Returns the engine that runs it. */
+    CarrierEngine engine();
+
+    /**
+     * Asks, from any thread, that it be resumed. It must not block or allocate, and asking in vain is harmless.
+     *
+     * @return false if nobody will resume it any more
+     */
+    boolean requestResume();
+
+    /** Says that a virtual thread was started from inside this job. */
+    void sawVirtualThread();
+
+    @Override
+    default void execute(Runnable runnable) {
+        ((VirtualEngine) engine()).schedule(this, runnable);
+    }
+}

@@ -1,0 +1,99 @@
+package dev.weft.internal.jdk;
+
+import static java.lang.invoke.MethodType.methodType;
+
+import java.lang.StackWalker.StackFrame;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Reads the stacks of many virtual threads, for one thread. Half the cost of {@link Thread#getStackTrace} is looking up
+ * each frame's names and line, which this does once per place in the code.
+ */
+public final class UnmountedStacks {
+    private static final int USUAL_DEPTH = 16;
+
+    /** A JDK with other internals gives the same frames more slowly: a report must not be lost for that. */
+    private static final boolean HAS_SHORTCUT = hasShortcut();
+
+    /** The JVM has one object for each method, for as long as anyone holds it. */
+    private record Place(Object method, int bytecodeIndex) {}
+
+    private final Map<Place, StackTraceElement> known = new HashMap<>();
+    private final List<StackTraceElement> frames = new ArrayList<>();
+
+    /** Needs {@link VirtualThreads#USABLE}. */
+    public UnmountedStacks() {}
+
+    /** Returns a virtual thread's frames, innermost first. Nobody may mount it meanwhile. */
+    public StackTraceElement[] of(Thread virtual) {
+        if (!HAS_SHORTCUT || !virtual.isAlive()) return virtual.getStackTrace();
+        frames.clear();
+        walkerOf(virtual).forEach(frame -> frames.add(elementFor(frame)));
+        return frames.toArray(StackTraceElement[]::new);
+    }
+
+    private StackTraceElement elementFor(StackFrame frame) {
+        var place = new Place((Object) Internals.METHOD.get(frame), frame.getByteCodeIndex());
+        StackTraceElement element = known.get(place);
+        if (element == null) known.put(place, element = frame.toStackTraceElement());
+        return element;
+    }
+
+    private static StackWalker walkerOf(Thread virtual) {
+        try {
+            return (StackWalker) Internals.WALKER.invokeExact(virtual);
+        } catch (Throwable e) {
+            throw JdkAccess.unchecked(e);
+        }
+    }
+
+    private static boolean hasShortcut() {
+        try {
+            MethodHandles.lookup().ensureInitialized(Internals.class);
+            return true;
+        } catch (IllegalAccessException | LinkageError _) {
+            return false;
+        }
+    }
+
+    private static final class Internals {
+        static final MethodHandle WALKER;
+        static final VarHandle METHOD;
+
+        static {
+            try {
+                var lookup = MethodHandles.privateLookupIn(StackWalker.class, MethodHandles.lookup());
+                Class<?> thread = Class.forName("java.lang.VirtualThread");
+                Class<?> continuation = Class.forName("jdk.internal.vm.Continuation");
+                Class<?> scope = Class.forName("jdk.internal.vm.ContinuationScope");
+                Class<?> extras = Class.forName("java.lang.StackWalker$ExtendedOption");
+                var inThread = MethodHandles.privateLookupIn(thread, MethodHandles.lookup());
+                MethodHandle create = lookup.findConstructor(
+                        StackWalker.class,
+                        methodType(void.class, EnumSet.class, int.class, extras, scope, continuation));
+                MethodHandle forContinuation = MethodHandles.insertArguments(
+                        create,
+                        0,
+                        EnumSet.of(StackWalker.Option.SHOW_REFLECT_FRAMES),
+                        USUAL_DEPTH,
+                        null,
+                        inThread.findStatic(thread, "continuationScope", methodType(scope))
+                                .invoke());
+                WALKER = MethodHandles.filterReturnValue(
+                                inThread.findGetter(thread, "cont", continuation), forContinuation)
+                        .asType(methodType(StackWalker.class, Thread.class));
+                METHOD = lookup.findVarHandle(
+                        Class.forName("java.lang.ClassFrameInfo"), "classOrMemberName", Object.class);
+            } catch (Throwable e) {
+                throw new LinkageError("java.lang.StackWalker has changed", e);
+            }
+        }
+    }
+}
