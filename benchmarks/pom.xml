@@ -17,6 +17,8 @@
     <maven.deploy.skip>true</maven.deploy.skip>
     <jmh.version>1.37</jmh.version>
     <kotlin.version>2.4.21</kotlin.version>
+    <!-- Its daemon would outlive the build, and compete with the benchmarks. -->
+    <kotlin.compiler.daemon>false</kotlin.compiler.daemon>
   </properties>
 
   <dependencies>

@@ -50,7 +50,7 @@ public final class Bench implements Callable<Integer> {
             description = "Default: three for the headline workloads, one for the rest.")
     private @Nullable Integer rounds;
 
-    @Option(names = "--quick", description = "One round, without the scale section and the million runs.")
+    @Option(names = "--quick", description = "One short round, without the scale section and the long cells.")
     private boolean quick;
 
     @Option(names = "--smoke", description = "One tiny iteration: shows that the programs work, and measures nothing.")
@@ -139,7 +139,8 @@ public final class Bench implements Callable<Integer> {
     private int run(Path output, Publisher publisher) throws IOException, InterruptedException {
         List<Cell> plan = plan();
         require(!plan.isEmpty(), "None of those contenders runs any of those workloads. See docs/performance.md.");
-        var effort = new Effort(smoke, smoke ? 1 : iterationMillis, allocation, jvmFlags, profilers);
+        Effort.Depth depth = smoke ? Effort.Depth.SMOKE : quick ? Effort.Depth.QUICK : Effort.Depth.FULL;
+        var effort = new Effort(depth, smoke ? 1 : iterationMillis, allocation, jvmFlags, profilers);
         var forks = new Forks(effort, output.resolve("logs"));
         String versions = System.getProperty("java.vendor") + " JDK " + System.getProperty("java.version");
         if (plan.stream().anyMatch(cell -> cell.contender().isGo())) {

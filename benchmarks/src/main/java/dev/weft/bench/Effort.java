@@ -5,25 +5,38 @@ import java.time.Duration;
 import java.util.List;
 
 /** How each process measures its cell. */
-record Effort(boolean smoke, int iterationMillis, boolean allocation, List<String> jvmFlags, List<String> profilers) {
-    private static final int JVM_WARMUPS = 10;
-    private static final int JVM_WARMUPS_OF_LONG_BATCHES = 3;
+record Effort(Depth depth, int iterationMillis, boolean allocation, List<String> jvmFlags, List<String> profilers) {
+    /** The iterations to warm a JVM up and to measure: for short batches, and then for long ones. */
+    enum Depth {
+        SMOKE(0, 1, 0, 1),
+        QUICK(12, 3, 3, 1),
+        /** Outlasts the compilers' work, and the start of JMX two seconds into a run of Weft. */
+        FULL(28, 5, 5, 3);
+
+        private final int warmups;
+        private final int iterations;
+        private final int longWarmups;
+        private final int longIterations;
+
+        Depth(int warmups, int iterations, int longWarmups, int longIterations) {
+            this.warmups = warmups;
+            this.iterations = iterations;
+            this.longWarmups = longWarmups;
+            this.longIterations = longIterations;
+        }
+    }
+
+    boolean smoke() {
+        return depth == Depth.SMOKE;
+    }
 
     int warmups(Cell cell) {
-        if (smoke) {
-            return 0;
-        }
-        if (cell.contender().isGo()) {
-            return 1;
-        }
-        return cell.hasLongBatches() ? JVM_WARMUPS_OF_LONG_BATCHES : JVM_WARMUPS;
+        int ofJvm = cell.hasLongBatches() ? depth.longWarmups : depth.warmups;
+        return cell.contender().isGo() ? Math.min(ofJvm, 1) : ofJvm;
     }
 
     int iterations(Cell cell) {
-        if (smoke) {
-            return 1;
-        }
-        return cell.hasLongBatches() ? 2 : 3;
+        return cell.hasLongBatches() ? depth.longIterations : depth.iterations;
     }
 
     /** The time that a cell's iterations should take together. */

@@ -107,7 +107,9 @@ final class Forks {
     private List<String> jvmFlags(Cell cell) {
         var flags = new ArrayList<>(JVM_FLAGS);
         if (cell.workload().isTimed() && !effort.smoke()) {
-            flags.addAll(List.of(cell.workload().needsLargeHeap() ? "-Xms3g" : "-Xms512m", "-XX:+AlwaysPreTouch"));
+            // Of a fixed size, since touching new pages would land in some iteration.
+            String heap = cell.workload().needsLargeHeap() ? "3g" : "512m";
+            flags.addAll(List.of("-Xms" + heap, "-Xmx" + heap, "-XX:+AlwaysPreTouch"));
         }
         if (cell.contender().isWeft()) {
             flags.add("-Dweft.backend=" + cell.contender());

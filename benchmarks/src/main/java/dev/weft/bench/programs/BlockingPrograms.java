@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  */
 abstract class BlockingPrograms<C> implements Programs {
     private static final Duration NEVER_REACHED = Duration.ofMinutes(1);
-    private static final Duration REHEARSAL = Duration.ofSeconds(1);
+    static final Duration REHEARSAL = Duration.ofSeconds(1);
     private static final int ECHO_BYTES = 64;
 
     /** Both libraries' type for a task's code at once, so that neither pays for an adapter. */

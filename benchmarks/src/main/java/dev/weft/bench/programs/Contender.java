@@ -14,7 +14,9 @@ public enum Contender {
     JOX("Jox, one carrier"),
     JDK_VIRTUAL("JDK, one carrier"),
     JDK_PLATFORM("JDK, platform threads"),
-    LINCHECK("Lincheck");
+    LINCHECK("Lincheck"),
+    BARE_CONTINUATION("Bare continuations"),
+    BARE_VIRTUAL("Bare virtual threads");
 
     private final String label;
 
@@ -34,6 +36,11 @@ public enum Contender {
         return this == GO1 || this == GO2;
     }
 
+    /** Whether it is no library, but the JVM's switches alone. */
+    public boolean isBare() {
+        return this == BARE_CONTINUATION || this == BARE_VIRTUAL;
+    }
+
     public boolean usesPlatformThreads() {
         return this == THREADS || this == JDK_PLATFORM || this == LINCHECK;
     }
@@ -41,7 +48,8 @@ public enum Contender {
     /** The peers that the report divides this contender's figures by. */
     public List<Contender> rivals() {
         return switch (this) {
-            case CONTINUATION, VIRTUAL -> List.of(GO1, GO2, KOTLIN, JOX, JDK_VIRTUAL, LINCHECK);
+            case CONTINUATION -> List.of(GO1, GO2, KOTLIN, JOX, JDK_VIRTUAL, LINCHECK, BARE_CONTINUATION);
+            case VIRTUAL -> List.of(GO1, GO2, KOTLIN, JOX, JDK_VIRTUAL, LINCHECK, BARE_VIRTUAL);
             case THREADS -> List.of(JDK_PLATFORM);
             default -> List.of();
         };

@@ -9,6 +9,7 @@ import static dev.weft.bench.programs.Contender.KOTLIN;
 import static dev.weft.bench.programs.Contender.LINCHECK;
 import static dev.weft.bench.programs.Contender.VIRTUAL;
 
+import java.util.EnumSet;
 import java.util.Locale;
 
 /** What is measured, at what size and on whom. docs/performance.md defines each workload's operation. */
@@ -84,6 +85,10 @@ public enum Workload {
     public boolean runsOn(Contender contender) {
         if (contender.usesPlatformThreads() && tasks > MOST_PLATFORM_THREADS) {
             return false;
+        }
+        if (contender.isBare()) {
+            return EnumSet.of(PINGPONG, STREAM0, RING1000, RING100K, RING1M, PARKED)
+                    .contains(this);
         }
         boolean weftOnCarrier = contender == CONTINUATION || contender == VIRTUAL;
         boolean hasTasks = contender != LINCHECK;

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 abstract class Alarm {
     long deadline;
 
-    /** On a carrier: its place in the heap, or -1. */
-    int heapIndex = -1;
+    /** On a carrier: its slot in the heap, or -1. */
+    int slot = -1;
 
     /** On the shared timer: its entry there. */
     volatile @Nullable Future<?> scheduled;

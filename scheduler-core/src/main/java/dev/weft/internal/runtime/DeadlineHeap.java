@@ -10,10 +10,15 @@ import org.jspecify.annotations.Nullable;
  * alarm in logarithmic time, which a timeout that never expires needs on every wait.
  */
 final class DeadlineHeap {
-    // Invariant: keys[2i] is the deadline of heap[i], and keys[2i + 1] its rank among equal deadlines. They stand
-    // apart from the alarms so that a walk through the heap does not wait for one cache line after another.
-    private @Nullable Alarm[] heap = new Alarm[8];
-    private long[] keys = new long[2 * heap.length];
+    // An alarm stays in one slot, and only numbers move through the heap: moving the alarms themselves would cost a
+    // write barrier and a cache line at each level.
+    // Invariant: slots is a permutation. Its first size entries are the heap, the rest are free, and for the former
+    // positions is its inverse.
+    // Invariant: keys[2i] is the deadline at position i, and keys[2i + 1] its rank among equal deadlines.
+    private @Nullable Alarm[] alarms = {};
+    private int[] slots = {};
+    private int[] positions = {};
+    private long[] keys = {SchedulerClock.NEVER};
     private int size;
     private long added;
 
@@ -21,50 +26,58 @@ final class DeadlineHeap {
         return size == 0;
     }
 
+    /** From another thread this is a guess, unless the carrier leaves the heap alone. */
     long earliest() {
         return size == 0 ? SchedulerClock.NEVER : keys[0];
     }
 
-    /** From any thread, and a guess unless the carrier leaves the heap alone. */
-    boolean isDueAt(long now) {
-        Alarm first = heap[0];
-        return first != null && first.deadline <= now;
-    }
-
     void add(Alarm alarm) {
-        if (size == heap.length) {
-            keys = Arrays.copyOf(keys, size * 4);
-            heap = Arrays.copyOf(heap, size * 2);
-        }
-        siftUp(size++, alarm, alarm.deadline, added++);
+        if (size == alarms.length) grow();
+        int slot = slots[size];
+        alarms[slot] = alarm;
+        alarm.slot = slot;
+        siftUp(size++, slot, alarm.deadline, added++);
     }
 
     /** Does nothing if the alarm is not in the heap. */
     void remove(Alarm alarm) {
-        int hole = alarm.heapIndex;
-        if (hole < 0) return;
-        alarm.heapIndex = -1;
-        Alarm last = at(--size);
-        heap[size] = null;
-        if (hole < size) siftUp(sink(hole), last, keys[2 * size], keys[2 * size + 1]);
+        int slot = alarm.slot;
+        if (slot < 0) return;
+        alarm.slot = -1;
+        alarms[slot] = null;
+        int hole = positions[slot];
+        int last = --size;
+        if (hole == last) return;
+        siftUp(sink(hole), slots[last], keys[2 * last], keys[2 * last + 1]);
+        slots[last] = slot;
     }
 
     /** Fires every alarm that is due at {@code now}. */
     void fireDue(long now) {
         while (size > 0 && keys[0] <= now) {
-            Alarm due = at(0);
+            Alarm due = Objects.requireNonNull(alarms[slots[0]]);
             remove(due);
             due.fire();
         }
     }
 
-    private void siftUp(int from, Alarm alarm, long deadline, long rank) {
+    /** The alarms grow last, so that running out of memory halfway changes nothing. */
+    private void grow() {
+        int length = Math.max(2 * size, 8);
+        keys = Arrays.copyOf(keys, 2 * length);
+        positions = Arrays.copyOf(positions, length);
+        slots = Arrays.copyOf(slots, length);
+        for (int free = size; free < length; free++) slots[free] = free;
+        alarms = Arrays.copyOf(alarms, length);
+    }
+
+    private void siftUp(int from, int slot, long deadline, long rank) {
         int hole = from;
         while (hole > 0 && oneIfAheadOf((hole - 1) / 2, deadline, rank) != 0) {
             move((hole - 1) / 2, hole);
             hole = (hole - 1) / 2;
         }
-        place(alarm, hole, deadline, rank);
+        place(slot, hole, deadline, rank);
     }
 
     /** Moves a hole down to a leaf, near which the alarm that fills it mostly belongs, and returns where it ends. */
@@ -79,24 +92,20 @@ final class DeadlineHeap {
     }
 
     private void move(int from, int to) {
-        place(at(from), to, keys[2 * from], keys[2 * from + 1]);
+        place(slots[from], to, keys[2 * from], keys[2 * from + 1]);
     }
 
-    private void place(Alarm alarm, int index, long deadline, long rank) {
-        heap[index] = alarm;
-        keys[2 * index] = deadline;
-        keys[2 * index + 1] = rank;
-        alarm.heapIndex = index;
-    }
-
-    private Alarm at(int index) {
-        return Objects.requireNonNull(heap[index]);
+    private void place(int slot, int position, long deadline, long rank) {
+        slots[position] = slot;
+        positions[slot] = position;
+        keys[2 * position] = deadline;
+        keys[2 * position + 1] = rank;
     }
 
     /** The sign of a subtraction across both keys, safe from overflow. A branch here would be a coin toss. */
-    private int oneIfAheadOf(int index, long deadline, long rank) {
-        long other = keys[2 * index];
-        long difference = deadline - other - ((rank - keys[2 * index + 1]) >>> 63);
+    private int oneIfAheadOf(int position, long deadline, long rank) {
+        long other = keys[2 * position];
+        long difference = deadline - other - ((rank - keys[2 * position + 1]) >>> 63);
         return (int) ((difference ^ ((deadline ^ other) & (difference ^ deadline))) >>> 63);
     }
 }

@@ -19,7 +19,9 @@ public final class GuardState extends Guard {
 
     private static final VarHandle LOCKED = Fields.handle(MethodHandles.lookup(), "locked", boolean.class);
     private static final AtomicLong HOMELESS_SERIALS = new AtomicLong();
-    private static final int SPINS = 100;
+    private static final int SPINS = 12;
+    private static final int SHORT_PAUSE = 12;
+    private static final int LONG_PAUSE = 32;
     private static final long SHORTEST_SLEEP_NANOS = 10_000;
     private static final int MOST_DOUBLINGS = 7;
     private static final int CHECK_ABANDONED_EVERY = 1 << 12;
@@ -72,7 +74,8 @@ public final class GuardState extends Guard {
         boolean interrupted = false;
         for (long attempt = 0; locked || !LOCKED.compareAndSet(this, false, true); attempt++) {
             if (attempt < SPINS) {
-                Thread.onSpinWait();
+                // Standing back lets the holder do several operations while the state is in its cache.
+                Spinner.pause(attempt < SPINS / 4 ? SHORT_PAUSE : LONG_PAUSE);
             } else if (attempt % CHECK_ABANDONED_EVERY == 0) {
                 // A stack overflow can leave a guard locked for ever, and nobody should spin on it for as long.
                 Waiter.ofCaller().parkIfAbandoned();

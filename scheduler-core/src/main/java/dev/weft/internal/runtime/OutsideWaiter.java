@@ -5,6 +5,7 @@ import dev.weft.spi.SchedulerClock;
 /** The waiter of a thread that is no task. */
 final class OutsideWaiter extends Waiter {
     private final Thread owner = Thread.currentThread();
+    private final Spinner spinner = new Spinner();
 
     OutsideWaiter() {
         super(null);
@@ -13,7 +14,7 @@ final class OutsideWaiter extends Waiter {
 
     @Override
     void awaitReady(long deadline) {
-        ThreadParking.await(this, deadline, null);
+        ThreadParking.await(this, spinner, deadline, null);
     }
 
     @Override

@@ -231,7 +231,7 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
 
     /** From any thread, while one task keeps the carrier: whether anyone else is waiting for it. */
     boolean isAnyoneHeldUp() {
-        return !queue.isEmpty() || inbox.hasTasks() || deadlines.isDueAt(scheduler.clock.nanoTime());
+        return !queue.isEmpty() || inbox.hasTasks() || deadlines.earliest() <= scheduler.clock.nanoTime();
     }
 
     /** In a task: picks among a select's ready cases. */

@@ -12,18 +12,19 @@ final class ThreadParking {
     // the waiter can see READY, so the count is never too low.
     private static final byte ASLEEP = 2;
     private static final byte ASLEEP_IDLE = 3;
-    private static final int SPINS = Runtime.getRuntime().availableProcessors() > 1 ? 128 : 0;
 
     private ThreadParking() {}
 
-    static void await(Waiter waiter, long deadline, @Nullable ThreadDispatcher counter) {
+    static void await(Waiter waiter, Spinner spinner, long deadline, @Nullable ThreadDispatcher counter) {
         if (deadline == SchedulerClock.PAST && waiter.claim(Outcome.TIMED_OUT)) return;
+        if (spinner.spin(waiter, deadline)) return;
+        long start = System.nanoTime();
+        sleepUntilReady(waiter, deadline, counter);
+        spinner.slept(System.nanoTime() - start);
+    }
+
+    private static void sleepUntilReady(Waiter waiter, long deadline, @Nullable ThreadDispatcher counter) {
         Thread thread = Thread.currentThread();
-        // A partner on another core often answers sooner than a sleep and a wake-up would take.
-        for (int spins = thread.isVirtual() ? 0 : SPINS; spins > 0; spins--) {
-            if (waiter.signal == Waiter.READY) return;
-            Thread.onSpinWait();
-        }
         ThreadDispatcher leaving = deadline == SchedulerClock.NEVER ? counter : null;
         if (!Waiter.SIGNAL.compareAndSet(waiter, Waiter.NOT_READY, leaving != null ? ASLEEP_IDLE : ASLEEP)) return;
         if (leaving != null) leaving.deactivate();

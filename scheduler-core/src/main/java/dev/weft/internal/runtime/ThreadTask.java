@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** A task in threads mode. */
 final class ThreadTask extends TaskState {
     private final ThreadDispatcher dispatcher;
+    private final Spinner spinner = new Spinner();
 
     ThreadTask(ThreadDispatcher dispatcher, long id, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
         super(dispatcher.scheduler, id, name, body, owner);
@@ -38,7 +39,7 @@ final class ThreadTask extends TaskState {
         parkedAt = WatchClock.ticks;
         if (isObserved()) parking();
         dispatcher.noteNewWait();
-        ThreadParking.await(this, deadline, dispatcher);
+        ThreadParking.await(this, spinner, deadline, dispatcher);
     }
 
     @Override
