@@ -1,5 +1,7 @@
 package dev.weft.bench.programs;
 
+import dev.weft.internal.engine.ContinuationEngine;
+import dev.weft.internal.engine.VirtualEngine;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
@@ -78,6 +80,8 @@ final class Session {
             case JDK_VIRTUAL -> new JdkPrograms(Thread.ofVirtual().factory());
             case JDK_PLATFORM -> new JdkPrograms(Thread.ofPlatform().daemon().factory());
             case LINCHECK -> new LincheckPrograms();
+            case BARE_CONTINUATION -> new BarePrograms(new ContinuationEngine());
+            case BARE_VIRTUAL -> new BarePrograms(new VirtualEngine());
             case GO1, GO2 -> throw new IllegalArgumentException("There is no JVM program for " + cell);
         };
     }
