@@ -28,6 +28,8 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -69,6 +71,52 @@ class SnapshotTest {
                                 "\"sleeper\"", "sleeps at SnapshotTest.java:", "for Mutex \"lock\", held by \"main\"");
             }
         });
+    }
+
+    @OnEveryBackend
+    void tasksInMethodsThatLookAlikeEachHaveTheirOwnStack(Backend backend) {
+        run(backend, () -> {
+            var silent = Chan.<Integer>unbuffered();
+            awaitParked(
+                    go("left", () -> waitOnTheLeft(silent)),
+                    go("right", () -> waitOnTheRight(silent)),
+                    go("left again", () -> waitOnTheLeft(silent)));
+            Snapshot snapshot = Scheduler.current().snapshot();
+
+            assertThat(Stream.of("left", "right", "left again"))
+                    .map(name -> task(snapshot, name).site().getMethodName())
+                    .containsExactly("waitOnTheLeft", "waitOnTheRight", "waitOnTheLeft");
+            assertThat(task(snapshot, "left").stack())
+                    .isNotEqualTo(task(snapshot, "left again").stack());
+        });
+    }
+
+    private static void waitOnTheLeft(Chan<Integer> channel) {
+        channel.receive();
+    }
+
+    private static void waitOnTheRight(Chan<Integer> channel) {
+        channel.receive();
+    }
+
+    @Test
+    void aVirtualTasksStackIsTheOneThatItsThreadGivesHoweverDeep() {
+        run(Backend.VIRTUAL, () -> {
+            var threads = Chan.<Thread>buffered(1);
+            awaitParked(go("deep", () -> {
+                threads.send(Thread.currentThread());
+                descend(300);
+            }));
+
+            assertThat(task(Scheduler.current().snapshot(), "deep").stack())
+                    .hasSizeGreaterThan(300)
+                    .containsExactly(threads.receive().getStackTrace());
+        });
+    }
+
+    private static void descend(int depth) {
+        if (depth == 0) sleep(ofHours(1));
+        else descend(depth - 1);
     }
 
     @OnCarrierBackends
