@@ -18,6 +18,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.weft.Backend;
 import dev.weft.Scheduler;
+import dev.weft.chan.Chan;
 import dev.weft.chan.Signal;
 import dev.weft.diagnostics.SchedulerMXBean;
 import dev.weft.testing.ForkedJvm;
@@ -26,9 +27,11 @@ import dev.weft.testing.WeftLog;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.management.JMException;
 import javax.management.JMX;
@@ -131,6 +134,36 @@ class MonitoringTest {
                     .contains("proven = true", "Signal \"never\"")
                     .doesNotContain("\nHint", "\u001b");
         }
+    }
+
+    @Test
+    void aTimedWaitThatBeginsAfterAQuietSpellIsALongPark(@TempDir Path directory) throws IOException {
+        Path file = directory.resolve("weft.jfr");
+        var quiet = new CompletableFuture<Boolean>();
+        var schedulers = new ArrayList<Scheduler>();
+        try (var log = new WeftLog();
+                var recording = new Recording()) {
+            recording.start();
+            for (Backend backend : List.of(Backend.VIRTUAL, Backend.THREADS)) {
+                schedulers.add(watched(backend, "recorded").start());
+                schedulers.getLast().go(backend.name(), () -> {
+                    quiet.join();
+                    Chan.unbuffered().named("late").receiveWithin(ofHours(1));
+                });
+            }
+            awaitWatchdog(log);
+            quiet.complete(true);
+            awaitWatchdog(log);
+            recording.dump(file);
+        } finally {
+            quiet.complete(true);
+            schedulers.forEach(Scheduler::close);
+        }
+
+        assertThat(recorded(RecordingFile.readAllEvents(file), "LongPark"))
+                .filteredOn(event -> event.toString().contains("late"))
+                .extracting(event -> event.getString("task"))
+                .containsExactlyInAnyOrder("VIRTUAL", "THREADS");
     }
 
     private static List<RecordedEvent> recorded(List<RecordedEvent> events, String type) {

@@ -13,11 +13,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weft.Backend;
 import dev.weft.Body;
 import dev.weft.Scheduler;
+import dev.weft.Task;
 import dev.weft.chan.Chan;
 import dev.weft.chan.Signal;
 import dev.weft.testing.OnCarrierBackends;
 import dev.weft.testing.WeftLog;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.ReentrantLock;
 import org.junit.jupiter.api.AutoClose;
@@ -169,6 +171,27 @@ class StallTest {
                 pump.join();
             }
             assertThat(log.containing(HOSTILE_QUOTED)).hasSize(1);
+        }
+    }
+
+    @Test
+    void aCancelledTaskDoesNotHoldUpItself() throws InterruptedException {
+        var running = new CountDownLatch(2);
+        try (var virtual = watched(Backend.VIRTUAL).start();
+                var continuation = watched(Backend.CONTINUATION).start()) {
+            Body<?> deaf = () -> {
+                running.countDown();
+                compute();
+            };
+            var tasks = List.of(virtual.go("deaf", deaf), continuation.go("deaf", deaf));
+            try {
+                running.await();
+                tasks.forEach(Task::cancel);
+                awaitWatchdog(log);
+                assertThat(log.containing("deaf")).isEmpty();
+            } finally {
+                stop = true;
+            }
         }
     }
 

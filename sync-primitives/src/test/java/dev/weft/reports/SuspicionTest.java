@@ -32,6 +32,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -210,6 +211,24 @@ class SuspicionTest {
         awaitOnEveryBackend("parent");
         undeclared.fire();
         assertAllReturn();
+    }
+
+    @Test
+    void aSchedulerThatIsShutDownLongAfterItFellAsleepIsSuspected() {
+        var fromOutside = Chan.<String>unbuffered();
+        var schedulers = Stream.of(Backend.values())
+                .map(backend -> watched(backend, "drained " + backend).start())
+                .toList();
+        try {
+            schedulers.forEach(scheduler -> scheduler.go("waiter", fromOutside::receive));
+            awaitWatchdog(log);
+            assertThat(log.containing("drained")).isEmpty();
+            schedulers.forEach(scheduler -> scheduler.asExecutorService().shutdown());
+
+            assertThat(awaitOnEveryBackend("drained")).allMatch(report -> report.contains("\"waiter\" waits"));
+        } finally {
+            schedulers.forEach(Scheduler::close);
+        }
     }
 
     @Test

@@ -45,7 +45,7 @@ abstract class Dispatcher {
         return tasks();
     }
 
-    /** From any thread: a number that changes whenever a task enters or leaves an untimed wait. */
+    /** From any thread: a number that changes whenever a task enters or leaves an untimed wait, and in each tick in which one enters a timed wait. */
     abstract long pulse();
 
     /** From any thread: whether it is sure to call {@link WatchClock#catchUp} before a task next notes the time. */

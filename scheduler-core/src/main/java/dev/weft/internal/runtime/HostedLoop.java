@@ -21,6 +21,7 @@ final class HostedLoop extends RunLoop {
     private final AtomicReference<@Nullable Thread> host = new AtomicReference<>();
     private volatile boolean pumping;
     private volatile boolean unleashed;
+    private volatile boolean awaitingHost;
     private long pumpEnd;
     private boolean workLeft;
     private boolean begun; // whether the carrier has taken up the present pump
@@ -74,12 +75,15 @@ final class HostedLoop extends RunLoop {
             endPump();
         }
         if (!begun) {
+            awaitingHost = true;
             while (!pumping && !unleashed) {
                 // A snapshot must not have to wait for a pump. Its JDK locks can use up an unpark, so look again.
                 takeMail();
                 Thread.interrupted();
                 if (!pumping && !unleashed && !inbox.hasWork()) LockSupport.park(this);
             }
+            awaitingHost = false;
+            WatchClock.catchUp();
             // Every pump runs at least one task, however small its budget, so that a late host still makes progress.
             begun = true;
             poll();
@@ -117,6 +121,11 @@ final class HostedLoop extends RunLoop {
     @Override
     boolean isAnyoneHeldUp() {
         return super.isAnyoneHeldUp() || (pumping && TimeSource.REAL.nanoTime() >= pumpEnd);
+    }
+
+    @Override
+    boolean letsWatchdogDoze() {
+        return awaitingHost || super.letsWatchdogDoze();
     }
 
     @Override

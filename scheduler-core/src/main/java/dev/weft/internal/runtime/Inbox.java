@@ -54,8 +54,9 @@ final class Inbox {
         return sleeping;
     }
 
-    boolean hasTasks() {
-        return top instanceof CarrierTask;
+    /** From any thread. A running task is here too once it has been cancelled from outside. */
+    boolean hasTasksBesides(@Nullable CarrierTask running) {
+        return top instanceof CarrierTask newest && (newest != running || newest.nextInInbox != null);
     }
 
     boolean hasWork() {

@@ -41,17 +41,13 @@ final class Log {
 
     private static final Queue<Entry> QUEUE = new ConcurrentLinkedQueue<>(); // an entry stays until it is out
     private static final AtomicBoolean DRAINING = new AtomicBoolean();
+    private static final AtomicBoolean HOOKED = new AtomicBoolean();
     private static @Nullable Thread lastCall; // belongs to whoever set DRAINING
 
-    static {
-        try {
-            Runtime.getRuntime().addShutdownHook(OwnThread.service("weft-log-flush", Log::flush));
-        } catch (IllegalStateException _) {
-            // The JVM is exiting already.
-        }
-    }
-
     private Log() {}
+
+    /** Initializes this class while there is room: a full heap would fail that for good. */
+    static void prepare() {}
 
     static void warn(String message) {
         add(new Entry(Level.WARN, message, null));
@@ -62,8 +58,19 @@ final class Log {
     }
 
     private static void add(Entry entry) {
+        if (HOOKED.compareAndSet(false, true)) flushAtExit();
         QUEUE.add(entry);
         drainSoon();
+    }
+
+    private static void flushAtExit() {
+        try {
+            Runtime.getRuntime().addShutdownHook(OwnThread.service("weft-log-flush", Log::flush));
+        } catch (IllegalStateException _) {
+            // The JVM is exiting already.
+        } catch (OutOfMemoryError _) {
+            HOOKED.set(false);
+        }
     }
 
     private static void drainSoon() {

@@ -65,6 +65,7 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
                 runUntilFinished();
             } catch (Throwable e) {
                 carrier.running = null;
+                untilPoll = -1; // a poll that was cut short may owe a snapshot its wait
                 scheduler.failures.endRun(e);
             }
         }
@@ -231,7 +232,9 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
 
     /** From any thread, while one task keeps the carrier: whether anyone else is waiting for it. */
     boolean isAnyoneHeldUp() {
-        return !queue.isEmpty() || inbox.hasTasks() || deadlines.earliest() <= scheduler.clock.nanoTime();
+        return !queue.isEmpty()
+                || inbox.hasTasksBesides(carrier.running)
+                || deadlines.earliest() <= scheduler.clock.nanoTime();
     }
 
     /** In a task: picks among a select's ready cases. */
@@ -377,7 +380,7 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
     }
 
     @Override
-    final boolean letsWatchdogDoze() {
+    boolean letsWatchdogDoze() {
         return inbox.isSleeping();
     }
 

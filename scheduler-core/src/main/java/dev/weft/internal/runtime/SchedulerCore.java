@@ -78,6 +78,7 @@ public final class SchedulerCore {
                     mode == Mode.HOSTED ? new HostedLoop(this, carrier, engine) : new RunLoop(this, carrier, engine);
         }
         this.handle = Handles.get().newScheduler(this);
+        WatchClock.catchUp();
         this.watch = new Watch(this);
     }
 

@@ -1,5 +1,6 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.Backend;
 import dev.weft.diagnostics.Snapshot;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -10,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One request for a snapshot. The carrier answers it between two tasks; if a task keeps it, the asker does the work. */
 final class Snapshots {
-    // Whoever sets taken captures. Invariant: no task is resumed while its stack is being walked.
+    // Whoever sets taken captures. Invariant: no bare continuation is resumed while its stack is being walked.
     // So an asker takes over only when the carrier is bound to come to this request before its next resume, and a
-    // carrier that finds it taken waits until it is done.
+    // carrier that finds it taken waits until it is done. Virtual threads need no such care: the JDK suspends them.
     private static final long PATIENCE_NANOS = 20_000_000;
     private static final long NAP_NANOS = 100_000;
 
@@ -57,7 +58,7 @@ final class Snapshots {
             long giveUp = TimeSource.REAL.deadlineAfter(PATIENCE_NANOS);
             while (!done && loop.isLive() && TimeSource.REAL.nanoTime() < giveUp) nap();
             if (taken.get()) nap();
-            else if (!loop.isLive()) capture(Stacks::of);
+            else if (!loop.isLive()) capture(null);
             else if (running != null) takeOverFrom(running, turn);
         }
         if (thrown != null) throw Waits.<RuntimeException>rethrow(thrown);
@@ -71,19 +72,21 @@ final class Snapshots {
         // afterwards we see all that it wrote, and it sees that it has to poll.
         StackTraceElement[] stack = stackOfRunning(loop);
         if (loop.switches == turn && hog.place == CarrierTask.RUNNING && loop.pollsAfter(hog)) {
-            capture(Stacks.whileHolding(loop, hog, () -> stack));
+            capture(task -> task == hog ? stack : Stacks.of(task));
         }
     }
 
+    /** Nothing may fail before the wait, so this allocates nothing. */
     private void answer() {
-        capture(Stacks.readerFor(loop.scheduler));
-        while (!done) LockSupport.parkNanos(NAP_NANOS);
+        capture(null);
+        while (!done && loop.scheduler.backend == Backend.CONTINUATION) LockSupport.parkNanos(NAP_NANOS);
     }
 
-    private void capture(Function<TaskState, StackTraceElement[]> stackOf) {
+    private void capture(@Nullable Function<TaskState, StackTraceElement[]> ownReader) {
         if (!taken.compareAndSet(false, true)) return;
         try {
-            snapshot = Capture.of(loop.scheduler, tasks.get(), stackOf);
+            snapshot = Capture.of(
+                    loop.scheduler, tasks.get(), ownReader != null ? ownReader : Stacks.readerFor(loop.scheduler));
         } catch (RuntimeException | Error e) {
             thrown = e;
         } finally {

@@ -2,8 +2,6 @@ package dev.weft.internal.runtime;
 
 import dev.weft.internal.engine.CarrierJob;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Reads tasks' frames, innermost first. */
 final class Stacks {
@@ -23,19 +21,14 @@ final class Stacks {
     /** Returns the fastest way for the caller to read many of a scheduler's tasks. */
     static Function<TaskState, StackTraceElement[]> readerFor(SchedulerCore scheduler) {
         if (!(scheduler.dispatcher instanceof RunLoop loop) || !loop.isCallerOnCarrier()) return Stacks::of;
-        Function<TaskState, StackTraceElement[]> reader = whileHolding(
-                loop, loop.carrier.running, () -> Thread.currentThread().getStackTrace());
-        // A task that reads can wait in the JDK on the way, and its loop can give up on it and the others meanwhile.
-        return task -> loop.isCallerOnCarrier() ? reader.apply(task) : of(task);
-    }
-
-    /** Returns a reader for someone who keeps the loop from resuming any task while one is being read. */
-    static Function<TaskState, StackTraceElement[]> whileHolding(
-            RunLoop loop, @Nullable CarrierTask running, Supplier<StackTraceElement[]> framesOfRunning) {
         Function<CarrierJob, StackTraceElement[]> reader = loop.engine.stackReader();
-        return task -> {
-            if (task == running) return framesOfRunning.get();
-            return task instanceof CarrierTask away && away.fiber != null ? reader.apply(away) : NO_FRAMES;
-        };
+        // Only having the carrier proves that no other task runs. It is asked each time, since a task that reads can
+        // wait in the JDK on the way, and its loop can hand it and the others to the JDK's scheduler meanwhile.
+        return task -> loop.isCallerOnCarrier()
+                        && task != loop.carrier.running
+                        && task instanceof CarrierTask away
+                        && away.fiber != null
+                ? reader.apply(away)
+                : of(task);
     }
 }

@@ -32,16 +32,22 @@ final class Suspicions {
     private final int startedAt = WatchClock.ticks;
     private int inspectedAt = startedAt;
     private boolean unsettled;
+    private boolean wasJudging;
 
     Suspicions(SchedulerCore scheduler, int threshold) {
         this.scheduler = scheduler;
         this.threshold = threshold;
     }
 
+    /** Returns whether the scheduler itself is younger than the threshold. */
+    boolean isTooEarly() {
+        return WatchClock.ticksSince(startedAt) < threshold;
+    }
+
     /** Returns whether a wait can have grown old since the last inspection, given the tasks' last sign of life. */
     boolean mayHaveNews(int activeAt) {
-        if (WatchClock.ticksSince(startedAt) < threshold) return false;
-        if (inspectedAt - activeAt < threshold) return true;
+        if (isTooEarly()) return false;
+        if (inspectedAt - activeAt < threshold || scheduler.liveness.isJudging() != wasJudging) return true;
         // The longer a scheduler has been idle, the less often it is looked at.
         int pause = Math.min(WatchClock.ticksSince(activeAt) / 4, LONGEST_PAUSE_TICKS);
         return unsettled && WatchClock.ticksSince(inspectedAt) >= pause;
@@ -51,6 +57,7 @@ final class Suspicions {
     void inspect(long pulse, int quietTicks) {
         int now = WatchClock.ticks;
         unsettled = false;
+        wasJudging = scheduler.liveness.isJudging();
         if (!scheduler.shutdown.isStopping()) {
             List<TaskState> tasks = scheduler.dispatcher.tasks();
             inReportedCycles
@@ -58,7 +65,7 @@ final class Suspicions {
                     .removeIf(each -> !isStuck(each.getKey()) || each.getKey().parkedAt != each.getValue());
             lookForCycles(tasks);
             // A cycle explains why the rest fell asleep, and one report is enough.
-            if (inReportedCycles.isEmpty() && scheduler.liveness.isJudging()) {
+            if (inReportedCycles.isEmpty() && wasJudging) {
                 if (quietTicks >= threshold) lookAtSleep(tasks, pulse);
                 else unsettled = true;
             }

@@ -30,6 +30,7 @@ final class ThreadDispatcher extends Dispatcher {
     private final ThreadEngine engine;
     private final AtomicBoolean rechecks = new AtomicBoolean();
     private volatile boolean newWaits;
+    private volatile int timedWaitAt; // on the WatchClock; such waits leave activity alone
     private volatile boolean abandoned;
     private long idleActivity; // the scheduler's own thread's
 
@@ -53,6 +54,7 @@ final class ThreadDispatcher extends Dispatcher {
             if (nanos == SchedulerClock.NEVER) LockSupport.park(this);
             else LockSupport.parkNanos(this, nanos);
             rechecks.set(false);
+            WatchClock.catchUp();
         }
     }
 
@@ -122,9 +124,11 @@ final class ThreadDispatcher extends Dispatcher {
 
     void deactivate() {
         if ((int) activity.decrementAndGet() == 0 && scheduler.liveness.isJudging()) recheck();
+        WatchClock.catchUp();
     }
 
-    void noteNewWait() {
+    void noteNewWait(boolean timed) {
+        if (timed && timedWaitAt != WatchClock.ticks) timedWaitAt = WatchClock.ticks;
         if (!newWaits) newWaits = true;
     }
 
@@ -152,7 +156,7 @@ final class ThreadDispatcher extends Dispatcher {
 
     @Override
     long pulse() {
-        return activity.get();
+        return activity.get() + ((long) timedWaitAt << 32);
     }
 
     @Override

@@ -35,10 +35,10 @@ final class ThreadTask extends TaskState {
 
     @Override
     void awaitReady(long deadline) {
+        dispatcher.noteNewWait(timed);
         WatchClock.catchUp();
         parkedAt = WatchClock.ticks;
         if (isObserved()) parking();
-        dispatcher.noteNewWait();
         ThreadParking.await(this, spinner, deadline, dispatcher);
     }
 

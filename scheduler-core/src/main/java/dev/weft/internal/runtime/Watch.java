@@ -93,7 +93,11 @@ final class Watch {
     /** On the watchdog's thread: for how long nothing has happened, or zero if something may be due. */
     int idleTicks() {
         Dispatcher dispatcher = scheduler.dispatcher;
-        boolean busy = ended || hasNews || !dispatcher.letsWatchdogDoze() || dispatcher.pulse() != pulse;
+        boolean busy = ended
+                || hasNews
+                || suspicions.isTooEarly()
+                || !dispatcher.letsWatchdogDoze()
+                || dispatcher.pulse() != pulse;
         return busy ? 0 : WatchClock.ticksSince(activeAt);
     }
 
@@ -149,8 +153,8 @@ final class Watch {
             if (!(fault instanceof OutOfMemoryError) && !failed.getAndSet(true)) {
                 Log.error("The watchdog failed on " + scheduler + ", which runs on", fault);
             }
-        } catch (OutOfMemoryError _) {
-            // There is no room to say it.
+        } catch (OutOfMemoryError | LinkageError _) {
+            // There is no room to say it, or was none when the log was first needed.
         }
     }
 }

@@ -12,23 +12,41 @@ final class WatchClock {
     // it steps a little, so that a wait which had no chance to end does not look old. Differences survive its wrap.
     // Invariant: while the watchdog dozes the clock stands, so whoever is about to use it calls catchUp first.
     static final long TICK_NANOS = 100_000_000;
-    static final int LONGEST_STEP = 4;
+    private static final int LONGEST_STEP = 4;
 
     /** Written by the watchdog, or under LOCK while it dozes. A stale reading is off by one tick. */
     static int ticks;
 
     private static final GuardState LOCK = GuardState.spinLock();
     private static volatile @Nullable Thread dozer;
-    private static long dozingSince; // published by dozer
+
+    /** The real time of the last tick, so that no fraction of a tick is dropped. Written like ticks. */
+    private static long tickedAt;
 
     private WatchClock() {}
+
+    /** In a new watchdog: the time in which there was none does not count. */
+    static void restart() {
+        tickedAt = System.nanoTime();
+    }
+
+    /** In the watchdog: waits for the next tick, and moves the clock. */
+    static void tick() {
+        LockSupport.parkNanos(tickedAt + TICK_NANOS - System.nanoTime());
+        advance(LONGEST_STEP);
+    }
+
+    private static void advance(int most) {
+        long passed = (System.nanoTime() - tickedAt) / TICK_NANOS;
+        tickedAt += passed * TICK_NANOS;
+        ticks += (int) Math.min(passed, most);
+    }
 
     /**
      * In the watchdog: sleeps through several ticks, and returns false if it was woken. It says that it dozes before it
      * asks again whether it may, and a scheduler wakes before it calls {@link #catchUp}, so one of them sees the other.
      */
     static boolean doze(int length, BooleanSupplier stillIdle) {
-        dozingSince = System.nanoTime();
         dozer = Thread.currentThread();
         if (stillIdle.getAsBoolean()) LockSupport.parkNanos(length * TICK_NANOS);
         return catchUp();
@@ -41,7 +59,7 @@ final class WatchClock {
         LOCK.lock();
         try {
             woken = dozer;
-            if (woken != null) ticks += (int) ((System.nanoTime() - dozingSince) / TICK_NANOS);
+            if (woken != null) advance(Integer.MAX_VALUE);
             dozer = null;
         } finally {
             LOCK.unlock();

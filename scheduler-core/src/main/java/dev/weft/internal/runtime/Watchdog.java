@@ -7,7 +7,6 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -26,26 +25,13 @@ final class Watchdog {
 
     private static final AtomicReference<Watch @Nullable []> WATCHED = new AtomicReference<>();
 
+    /** The watchdog's own. Made on first use, and not in a class initializer, which a full heap would fail for good. */
+    private static @Nullable Executor inspector;
+
     private Watchdog() {}
 
-    /** Holds the inspector, which a short program never needs. */
-    private static final class Inspector {
-        static final Executor THREAD = create();
-
-        private static Executor create() {
-            var pool = new ThreadPoolExecutor(
-                    1,
-                    1,
-                    5,
-                    TimeUnit.SECONDS,
-                    new LinkedBlockingQueue<>(),
-                    job -> OwnThread.service("weft-inspector", job));
-            pool.allowCoreThreadTimeOut(true);
-            return pool;
-        }
-    }
-
     static void add(Watch watch) {
+        Log.prepare();
         Watch[] before;
         Watch[] after;
         do {
@@ -76,11 +62,22 @@ final class Watchdog {
     }
 
     static void inspect(Runnable inspection) {
-        Inspector.THREAD.execute(inspection);
+        if (inspector == null) {
+            var pool = new ThreadPoolExecutor(
+                    1,
+                    1,
+                    5,
+                    TimeUnit.SECONDS,
+                    new LinkedBlockingQueue<>(),
+                    job -> OwnThread.service("weft-inspector", job));
+            pool.allowCoreThreadTimeOut(true);
+            inspector = pool;
+        }
+        inspector.execute(inspection);
     }
 
     private static void run() {
-        long lastTick = System.nanoTime();
+        WatchClock.restart();
         int wokenAt = WatchClock.ticks;
         BooleanSupplier stillIdle = () -> idleTicks() > 0;
         for (int unneeded = 0; ; ) {
@@ -88,9 +85,8 @@ final class Watchdog {
             int doze = Math.min(idleTicks(), WatchClock.ticksSince(wokenAt)) / IDLE_TICKS_PER_DOZED;
             if (doze >= SHORTEST_DOZE_TICKS) {
                 if (!WatchClock.doze(Math.min(doze, LONGEST_DOZE_TICKS), stillIdle)) wokenAt = WatchClock.ticks;
-                lastTick = System.nanoTime();
             } else {
-                lastTick = tick(lastTick);
+                WatchClock.tick();
             }
             Watch[] watched = WATCHED.get();
             if (watched == null) return;
@@ -98,14 +94,6 @@ final class Watchdog {
             unneeded = watched.length == 0 ? unneeded + 1 : 0;
             if (unneeded >= LINGER_TICKS && WATCHED.compareAndSet(watched, null)) return;
         }
-    }
-
-    /** Waits for the tick after the given one, moves the clock, and returns the tick's time. */
-    private static long tick(long lastTick) {
-        LockSupport.parkNanos(lastTick + WatchClock.TICK_NANOS - System.nanoTime());
-        long passed = (System.nanoTime() - lastTick) / WatchClock.TICK_NANOS;
-        WatchClock.ticks += (int) Math.min(passed, WatchClock.LONGEST_STEP);
-        return lastTick + passed * WatchClock.TICK_NANOS;
     }
 
     /** Returns for how long no scheduler has needed looking at. Zero with none, since the thread is then about to end. */

@@ -26,6 +26,7 @@ class WatchClockTest {
             for (Backend backend : Backend.values()) {
                 schedulers.add(Scheduler.builder().backend(backend).start());
             }
+            Scheduler hosted = Scheduler.builder().hosted();
             for (Scheduler scheduler : schedulers) {
                 await().atMost(Duration.ofSeconds(15)).until(Idling::isDozing);
                 boolean stillDozing = scheduler
@@ -36,13 +37,36 @@ class WatchClockTest {
                         .join();
                 IO.println(stillDozing ? "left dozing" : "woken");
             }
+            await().atMost(Duration.ofSeconds(15)).until(Idling::isDozing);
+            hosted.go(() -> IO.println(WatchClock.catchUp() ? "left dozing" : "woken"));
+            hosted.pump(Duration.ofSeconds(1));
         }
+    }
+
+    /** In a JVM of its own, where no watchdog moves the clock. */
+    static final class Restless {
+        public static void main(String[] args) {
+            WatchClock.restart();
+            long end = System.nanoTime() + 3 * WatchClock.TICK_NANOS;
+            for (boolean last = false; !last; ) {
+                last = System.nanoTime() >= end;
+                WatchClock.doze(1, () -> false);
+            }
+            IO.print(WatchClock.ticks);
+        }
+    }
+
+    @Test
+    void dozesThatAreShorterThanATickAddUp() {
+        ForkedJvm.Result result = ForkedJvm.of(Restless.class).run();
+
+        assertThat(result.stdout()).as(result.stderr()).asInt().isGreaterThanOrEqualTo(3);
     }
 
     @Test
     void theWatchdogDozesWhileAllSchedulersAreIdleAndAnyOfThemWakesIt() {
         ForkedJvm.Result result = ForkedJvm.of(Idling.class).withWeftFlags().run();
 
-        assertThat(result.stdout().lines()).as(result.stderr()).containsExactly("woken", "woken", "woken");
+        assertThat(result.stdout().lines()).as(result.stderr()).containsExactly("woken", "woken", "woken", "woken");
     }
 }
