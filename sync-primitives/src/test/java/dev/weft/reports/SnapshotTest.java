@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.weft.Backend;
+import dev.weft.Body;
 import dev.weft.Scheduler;
 import dev.weft.Task;
 import dev.weft.chan.Chan;
@@ -26,7 +27,10 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -105,7 +109,7 @@ class SnapshotTest {
             var threads = Chan.<Thread>buffered(1);
             awaitParked(go("deep", () -> {
                 threads.send(Thread.currentThread());
-                descend(300);
+                atDepth(300, () -> sleep(ofHours(1)));
             }));
 
             assertThat(task(Scheduler.current().snapshot(), "deep").stack())
@@ -114,9 +118,33 @@ class SnapshotTest {
         });
     }
 
-    private static void descend(int depth) {
-        if (depth == 0) sleep(ofHours(1));
-        else descend(depth - 1);
+    @Test
+    void anUnparkThatMeetsTheReadingOfItsStackIsNotLost() throws InterruptedException {
+        try (var scheduler = Scheduler.builder().backend(Backend.VIRTUAL).start()) {
+            var permits = new Semaphore(0);
+            var taken = new Semaphore(0);
+            scheduler.go(() -> atDepth(1_000, () -> {
+                while (true) {
+                    permits.acquire();
+                    taken.release();
+                }
+            }));
+            for (int round = 0; round < 50; round++) {
+                var snapshot = CompletableFuture.runAsync(scheduler::snapshot);
+                // Waking it ever later, since only the carrier knows when it reads.
+                long wakeAt = System.nanoTime() + round * 20_000L;
+                while (System.nanoTime() < wakeAt) Thread.onSpinWait();
+                permits.release();
+
+                assertThat(taken.tryAcquire(30, TimeUnit.SECONDS)).isTrue();
+                snapshot.join();
+            }
+        }
+    }
+
+    private static void atDepth(int depth, Body<InterruptedException> body) throws InterruptedException {
+        if (depth == 0) body.run();
+        else atDepth(depth - 1, body);
     }
 
     @OnCarrierBackends

@@ -1,5 +1,10 @@
 package dev.weft.bench.programs;
 
+import dev.weft.Scheduler;
+import dev.weft.Weft;
+import dev.weft.chan.Chan;
+import dev.weft.diagnostics.Snapshot;
+import dev.weft.diagnostics.TaskInfo;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.Arrays;
@@ -7,7 +12,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
-/** Measures, in a JVM of its own, what JMH cannot: memory that stays in use, and CPU time while nothing happens. */
+/** Measures, in a JVM of its own, what JMH cannot: memory that stays in use, idle CPU time, and a cold start. */
 public final class Probe {
     static final Duration IDLE_WINDOW = Duration.ofSeconds(10);
     private static final int WARM_UP_BATCHES = 4;
@@ -30,6 +35,7 @@ public final class Probe {
             case MILLION -> heapKeptByBatch(Session.start(cell)) / 1e6;
             case MILLION_RUNS -> KitPrograms.heapGainedBySearch(cell) / 1e3;
             case IDLE -> idleMicrosPerSecond(cell);
+            case SNAPSHOT -> firstSnapshotMillis(cell);
             default -> throw new IllegalArgumentException(cell + " is a JMH benchmark");
         };
     }
@@ -52,6 +58,28 @@ public final class Probe {
         var memory = ManagementFactory.getMemoryMXBean();
         memory.gc();
         return memory.getHeapMemoryUsage().getUsed();
+    }
+
+    /** Each task waits on a channel of its own, so that no description of a wait is shared. */
+    private static double firstSnapshotMillis(Cell cell) {
+        Scheduler scheduler = Scheduler.builder().start(); // dies with the JVM, which saves unwinding the tasks
+        scheduler
+                .go(() -> {
+                    for (int k = 0; k < cell.operations(); k++) {
+                        Chan<Object> silent = Chan.unbuffered();
+                        Weft.go(silent::receive);
+                    }
+                })
+                .join();
+        scheduler.go(() -> {}).join(); // runs after all of them have parked
+        long start = System.nanoTime();
+        Snapshot snapshot = scheduler.snapshot();
+        long nanos = System.nanoTime() - start;
+        cell.check((int) snapshot.tasks().stream()
+                .filter(task ->
+                        task.state() == TaskInfo.State.PARKED && !task.stack().isEmpty())
+                .count());
+        return (double) nanos / 1e6;
     }
 
     private static double idleMicrosPerSecond(Cell cell) throws InterruptedException {

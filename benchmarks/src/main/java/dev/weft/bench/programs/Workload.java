@@ -31,6 +31,7 @@ public enum Workload {
     PARKED(Section.FOOTPRINT, 100_000, 100_000),
     MILLION(Section.FOOTPRINT, 1_000_000, 1_000_000),
     IDLE(Section.FOOTPRINT, 1_000, 1_000),
+    SNAPSHOT(Section.FOOTPRINT, 100_000, 100_000),
     RING100K(Section.SCALE, 100_000, 100_000),
     RING1M(Section.SCALE, 1_000_000, 1_000_000),
     SPAWN100K(Section.SCALE, 100_000, 100_000),
@@ -100,7 +101,7 @@ public enum Workload {
             case MUTEX, SPAWN, CONTENDED, SLEEPERS, RING100K, RING1M, SPAWN100K, SPAWN1M -> hasOwnTasks;
             case ECHO -> hasOwnTasks && contender != CONTINUATION && contender != KOTLIN;
             case TRACED -> contender.isWeft();
-            case MILLION, FORTY_OPS, MILLION_RUNS -> weftOnCarrier;
+            case MILLION, SNAPSHOT, FORTY_OPS, MILLION_RUNS -> weftOnCarrier;
             case TWO_LOCKS -> weftOnCarrier || contender == LINCHECK;
             case VIRTUAL_SLEEP -> weftOnCarrier || contender == GO1 || contender == KOTLIN;
             case IDLE -> contender.isWeft() || contender == JDK_VIRTUAL;
@@ -120,6 +121,7 @@ public enum Workload {
         return switch (this) {
             case PARKED -> "bytes";
             case MILLION -> "MB";
+            case SNAPSHOT -> "ms";
             case MILLION_RUNS -> "kB gained";
             case IDLE -> "microseconds of CPU per s";
             default -> "ns";

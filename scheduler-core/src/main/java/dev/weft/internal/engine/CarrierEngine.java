@@ -42,8 +42,8 @@ public abstract class CarrierEngine {
     public abstract void release(CarrierJob job);
 
     /**
-     * Returns a reader of the frames of many jobs, innermost first. Each must have started and be off the carrier, and
-     * the carrier must not resume it meanwhile.
+     * Returns a reader of the frames of many jobs, innermost first. Each must have started. One that has no
+     * thread must be off the carrier, and not be resumed meanwhile.
      */
     public abstract Function<CarrierJob, StackTraceElement[]> stackReader();
 }

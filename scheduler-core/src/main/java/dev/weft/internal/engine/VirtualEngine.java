@@ -94,7 +94,7 @@ public final class VirtualEngine extends CarrierEngine {
     @Override
     public Function<CarrierJob, StackTraceElement[]> stackReader() {
         var stacks = new UnmountedStacks();
-        return job -> stacks.of(threadOf(job));
+        return job -> job.thread() instanceof Thread own ? stacks.of(own) : new StackTraceElement[0];
     }
 
     private static Thread threadOf(CarrierJob job) {

@@ -11,19 +11,33 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the stacks of many virtual threads, for one thread. Half the cost of {@link Thread#getStackTrace} is looking up
  * each frame's names and line, which this does once per place in the code.
  */
 public final class UnmountedStacks {
+    // Walking a stack that is running can crash the JVM. So a parked thread is held by the state that the JDK itself
+    // uses for that: nobody mounts it then, and an unpark only leaves its permit, which the holder has to act on.
     private static final int USUAL_DEPTH = 16;
 
     /** A JDK with other internals gives the same frames more slowly: a report must not be lost for that. */
     private static final boolean HAS_SHORTCUT = hasShortcut();
 
     /** The JVM has one object for each method, for as long as anyone holds it. */
-    private record Place(Object method, int bytecodeIndex) {}
+    private record Place(Object method, int bytecodeIndex) {
+        // Written out, since a record's own are slow until they are compiled.
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Place that && method.equals(that.method) && bytecodeIndex == that.bytecodeIndex;
+        }
+
+        @Override
+        public int hashCode() {
+            return 31 * method.hashCode() + bytecodeIndex;
+        }
+    }
 
     private final Map<Place, StackTraceElement> known = new HashMap<>();
     private final List<StackTraceElement> frames = new ArrayList<>();
@@ -31,12 +45,27 @@ public final class UnmountedStacks {
     /** Needs {@link VirtualThreads#USABLE}. */
     public UnmountedStacks() {}
 
-    /** Returns a virtual thread's frames, innermost first. Nobody may mount it meanwhile. */
+    /** Returns a virtual thread's frames, innermost first, whatever it is doing. */
     public StackTraceElement[] of(Thread virtual) {
-        if (!HAS_SHORTCUT || !virtual.isAlive()) return virtual.getStackTrace();
-        frames.clear();
-        walkerOf(virtual).forEach(frame -> frames.add(elementFor(frame)));
+        if (!HAS_SHORTCUT || !Internals.STATE.compareAndSet(virtual, Internals.PARKED, Internals.PARKED_AND_HELD)) {
+            return virtual.getStackTrace();
+        }
+        try {
+            frames.clear();
+            walkerOf(virtual).forEach(frame -> frames.add(elementFor(frame)));
+        } finally {
+            Internals.STATE.setVolatile(virtual, Internals.PARKED);
+            if ((boolean) Internals.PERMIT.getVolatile(virtual)) finishUnpark(virtual);
+        }
         return frames.toArray(StackTraceElement[]::new);
+    }
+
+    private static void finishUnpark(Thread virtual) {
+        try {
+            if (VirtualThreads.makeRunnableIfParked(virtual)) Internals.SUBMIT.invokeExact(virtual);
+        } catch (Throwable e) {
+            throw JdkAccess.unchecked(e);
+        }
     }
 
     private StackTraceElement elementFor(StackFrame frame) {
@@ -65,7 +94,12 @@ public final class UnmountedStacks {
 
     private static final class Internals {
         static final MethodHandle WALKER;
+        static final MethodHandle SUBMIT;
         static final VarHandle METHOD;
+        static final VarHandle STATE;
+        static final VarHandle PERMIT;
+        static final int PARKED;
+        static final int PARKED_AND_HELD;
 
         static {
             try {
@@ -89,10 +123,19 @@ public final class UnmountedStacks {
                 WALKER = MethodHandles.filterReturnValue(
                                 inThread.findGetter(thread, "cont", continuation), forContinuation)
                         .asType(methodType(StackWalker.class, Thread.class));
+                SUBMIT = inThread.findVirtual(thread, "submitRunContinuation", methodType(void.class))
+                        .asType(methodType(void.class, Thread.class));
+                STATE = inThread.findVarHandle(thread, "state", int.class);
+                PERMIT = inThread.findVarHandle(thread, "parkPermit", boolean.class);
+                PARKED = (int)
+                        inThread.findStaticGetter(thread, "PARKED", int.class).invokeExact();
+                PARKED_AND_HELD = PARKED
+                        | (int) inThread.findStaticGetter(thread, "SUSPENDED", int.class)
+                                .invokeExact();
                 METHOD = lookup.findVarHandle(
                         Class.forName("java.lang.ClassFrameInfo"), "classOrMemberName", Object.class);
             } catch (Throwable e) {
-                throw new LinkageError("java.lang.StackWalker has changed", e);
+                throw new LinkageError("java.lang.StackWalker or VirtualThread has changed", e);
             }
         }
     }

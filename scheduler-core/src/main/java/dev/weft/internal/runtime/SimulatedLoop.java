@@ -267,7 +267,9 @@ final class SimulatedLoop extends RunLoop {
         if (last != null && (last.place == CarrierTask.RUNNING || isInJdk(last))) {
             return new Holdup(last.handle, (last.thread != null ? last.thread : carrier).getStackTrace());
         }
-        return firstAwaiting() instanceof CarrierTask task ? new Holdup(task.handle, Stacks.of(task)) : null;
+        return firstAwaiting() instanceof CarrierTask task
+                ? new Holdup(task.handle, Stacks.readerFor(scheduler).apply(task))
+                : null;
     }
 
     @Override

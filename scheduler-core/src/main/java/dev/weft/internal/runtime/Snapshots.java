@@ -72,7 +72,8 @@ final class Snapshots {
         // afterwards we see all that it wrote, and it sees that it has to poll.
         StackTraceElement[] stack = stackOfRunning(loop);
         if (loop.switches == turn && hog.place == CarrierTask.RUNNING && loop.pollsAfter(hog)) {
-            capture(task -> task == hog ? stack : Stacks.of(task));
+            Function<TaskState, StackTraceElement[]> others = Stacks.readerFor(loop.scheduler);
+            capture(task -> task == hog ? stack : others.apply(task));
         }
     }
 

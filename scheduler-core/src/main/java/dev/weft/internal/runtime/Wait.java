@@ -4,6 +4,7 @@ import dev.weft.spi.Operation;
 import dev.weft.spi.Selectable;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One thing that a parked task waits for. A select has several, and a sleep none. */
 record Wait(GuardState guard, Operation operation) {
@@ -21,6 +22,17 @@ record Wait(GuardState guard, Operation operation) {
             }
         }
         return waits;
+    }
+
+    // Written out, since a record's own are slow until they are compiled, and a JVM's first snapshot is the usual one.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Wait that && guard == that.guard && operation.equals(that.operation);
+    }
+
+    @Override
+    public int hashCode() {
+        return guard.hashCode();
     }
 
     /** Asks the primitive about this wait. Takes its guard. */
