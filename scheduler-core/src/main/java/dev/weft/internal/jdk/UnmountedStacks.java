@@ -70,9 +70,7 @@ public final class UnmountedStacks {
 
     private StackTraceElement elementFor(StackFrame frame) {
         var place = new Place((Object) Internals.METHOD.get(frame), frame.getByteCodeIndex());
-        StackTraceElement element = known.get(place);
-        if (element == null) known.put(place, element = frame.toStackTraceElement());
-        return element;
+        return known.computeIfAbsent(place, _ -> frame.toStackTraceElement());
     }
 
     private static StackWalker walkerOf(Thread virtual) {
