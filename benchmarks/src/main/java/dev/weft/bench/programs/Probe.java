@@ -75,6 +75,11 @@ public final class Probe {
         long start = System.nanoTime();
         Snapshot snapshot = scheduler.snapshot();
         long nanos = System.nanoTime() - start;
+        for (TaskInfo task : snapshot.tasks()) {
+            if (task.state() != TaskInfo.State.PARKED || task.stack().isEmpty()) {
+                System.err.println("Not parked: " + task.name() + ", " + task.state() + " at " + task.stack());
+            }
+        }
         cell.check((int) snapshot.tasks().stream()
                 .filter(task ->
                         task.state() == TaskInfo.State.PARKED && !task.stack().isEmpty())
