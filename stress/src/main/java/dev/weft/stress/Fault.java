@@ -56,8 +56,8 @@ record Fault(String name, Patch patch, List<Catcher> catchers) {
                         "guard-without-cas",
                         new Patch(
                                 CORE + "internal/runtime/GuardState.java",
-                                "if (!LOCKED.compareAndSet(this, false, true)) lockContended();",
-                                "if (locked) lockContended(); else locked = true;"),
+                                "if (!LOCKED.compareAndSet(this, false, true)) SpinLock.lockContended(this);",
+                                "if (locked) SpinLock.lockContended(this); else locked = true;"),
                         List.of(
                                 new Catcher(Check.jcstress("Exclusion.OfGuard", 50), forbidden),
                                 new Catcher(

@@ -22,6 +22,7 @@ import dev.weft.testing.OnEveryBackend;
 import dev.weft.tracing.PageData.Lane;
 import dev.weft.tracing.PageData.Span;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Locale;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
@@ -107,7 +108,7 @@ class TraceContentTest {
         assertThat(PageData.of(page).task("main").states()).endsWith("running", "jdk", "ready", "running");
     }
 
-    @OnCarrierBackends
+    @OnEveryBackend
     void timeThatATaskHogsIsItsOwnEvenAfterABurstOfEvents(Backend backend) {
         var hogged = new AtomicLong();
         traced(backend, page).run(() -> {
@@ -123,6 +124,72 @@ class TraceContentTest {
         Span turn = trace.task("hog").spans().getLast();
         assertThat(turn.state()).isEqualTo("running");
         assertThat(trace.nanosOf(turn)).isGreaterThanOrEqualTo(hogged.get());
+    }
+
+    @Test
+    void inThreadsModeAWakeUpAfterLongWorkHasItsOwnTime() {
+        var worked = new AtomicLong();
+        traced(Backend.THREADS, page).run(() -> {
+            var result = Chan.<Integer>unbuffered();
+            Task reader = go("reader", result::receive);
+            awaitParked(reader);
+            Programs.pingPong(5_000);
+            long start = System.nanoTime();
+            while (worked.get() < 20_000_000) worked.set(System.nanoTime() - start);
+            result.send(1);
+            reader.join();
+        });
+
+        PageData trace = PageData.of(page);
+        long lastOfBurst =
+                trace.times().get(trace.task("echo").spans().getLast().to());
+        long woken = trace.times().get(trace.task("reader").waits().getFirst().wake());
+        assertThat(woken - lastOfBurst).isGreaterThanOrEqualTo(worked.get());
+    }
+
+    @OnEveryBackend
+    void amongManyTasksEachWaitIsEndedByItsPartnerWhileThatRuns(Backend backend) {
+        int pairs = 40;
+        traced(backend, page).run(() -> {
+            var all = new ArrayList<Task>();
+            for (int pair = 0; pair < pairs; pair++) {
+                var line = Chan.<Integer>unbuffered();
+                all.add(go("sender-" + pair, () -> IntStream.range(0, 100).forEach(line::send)));
+                all.add(go("receiver-" + pair, () -> IntStream.range(0, 100).forEach(_ -> line.receive())));
+            }
+            all.forEach(Task::join);
+        });
+
+        PageData trace = PageData.of(page);
+        for (int pair = 0; pair < pairs; pair++) {
+            Lane sender = trace.task("sender-" + pair);
+            Lane receiver = trace.task("receiver-" + pair);
+            assertThat(sender.waits().size() + receiver.waits().size()).isEqualTo(100);
+            assertWaitsAreEndedBy(receiver, sender, trace);
+            assertWaitsAreEndedBy(sender, receiver, trace);
+        }
+    }
+
+    private static void assertWaitsAreEndedBy(Lane waker, Lane woken, PageData trace) {
+        for (Span wait : woken.waits()) {
+            int step = wait.wake();
+            assertThat(trace.wakeAt(step).by()).isEqualTo(waker.id());
+            assertThat(step).isLessThanOrEqualTo(wait.to());
+            assertThat(waker.spans())
+                    .filteredOn(span -> span.from() < step && step <= span.to())
+                    .extracting(Span::state)
+                    .containsExactly("running");
+        }
+    }
+
+    @OnEveryBackend
+    void aWaitWhoseBeginningWasDroppedHasItsTrueTextOrNone(Backend backend) {
+        for (int capacity = 20; capacity < 30; capacity++) {
+            Scheduler.builder().backend(backend).trace(page, capacity).run(() -> Programs.pingPong(2_000));
+
+            assertThat(PageData.of(page).texts())
+                    .allMatch(text -> text.matches("(send|receive) on Chan \"p[io]ng\"|join.*"));
+        }
     }
 
     @OnCarrierBackends

@@ -5,26 +5,18 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** A guard's lock word, and what the scheduler knows of the primitive behind it. */
-public final class GuardState extends Guard {
+public final class GuardState extends Guard implements SpinLock {
     // Invariant: (home, serial) is unique among guards that a select can meet, and is their lock order.
     // Invariant: foreign is set before anyone but home's tasks changes the primitive, and is never cleared.
-    // Unlocking is one store that wakes nobody, so a thread that gives up spinning sleeps for a set time.
 
     /** The describer of a primitive whose name says it all. */
     public static final Describer NOTHING_TO_ADD = _ -> {};
 
     private static final VarHandle LOCKED = Fields.handle(MethodHandles.lookup(), "locked", boolean.class);
     private static final AtomicLong HOMELESS_SERIALS = new AtomicLong();
-    private static final int SPINS = 12;
-    private static final int SHORT_PAUSE = 12;
-    private static final int LONG_PAUSE = 32;
-    private static final long SHORTEST_SLEEP_NANOS = 10_000;
-    private static final int MOST_DOUBLINGS = 7;
-    private static final int CHECK_ABANDONED_EVERY = 1 << 12;
 
     final @Nullable SchedulerCore home;
     final String kind;
@@ -66,27 +58,12 @@ public final class GuardState extends Guard {
 
     @Override
     public void lock() {
-        if (!LOCKED.compareAndSet(this, false, true)) lockContended();
+        if (!LOCKED.compareAndSet(this, false, true)) SpinLock.lockContended(this);
     }
 
-    private void lockContended() {
-        boolean onCarrier = Thread.currentThread() instanceof Carrier || Carrier.taskOfCaller() != null;
-        boolean interrupted = false;
-        for (long attempt = 0; locked || !LOCKED.compareAndSet(this, false, true); attempt++) {
-            if (attempt < SPINS) {
-                // Standing back lets the holder do several operations while the state is in its cache.
-                Spinner.pause(attempt < SPINS / 4 ? SHORT_PAUSE : LONG_PAUSE);
-            } else if (attempt % CHECK_ABANDONED_EVERY == 0) {
-                // A stack overflow can leave a guard locked for ever, and nobody should spin on it for as long.
-                Waiter.ofCaller().parkIfAbandoned();
-            } else if (onCarrier) {
-                Carrier.yieldProcessor();
-            } else {
-                interrupted |= Thread.interrupted();
-                LockSupport.parkNanos(this, SHORTEST_SLEEP_NANOS << Math.min(attempt - SPINS, MOST_DOUBLINGS));
-            }
-        }
-        if (interrupted) Thread.currentThread().interrupt();
+    @Override
+    public boolean lockIfFree() {
+        return !locked && LOCKED.compareAndSet(this, false, true);
     }
 
     @Override

@@ -15,12 +15,14 @@ final class ThreadParking {
 
     private ThreadParking() {}
 
-    static void await(Waiter waiter, Spinner spinner, long deadline, @Nullable ThreadDispatcher counter) {
-        if (deadline == SchedulerClock.PAST && waiter.claim(Outcome.TIMED_OUT)) return;
-        if (spinner.spin(waiter, deadline)) return;
+    /** Returns whether a waker came while the thread was still spinning. */
+    static boolean await(Waiter waiter, Spinner spinner, long deadline, @Nullable ThreadDispatcher counter) {
+        if (deadline == SchedulerClock.PAST && waiter.claim(Outcome.TIMED_OUT)) return false;
+        if (spinner.spin(waiter, deadline)) return true;
         long start = System.nanoTime();
         sleepUntilReady(waiter, deadline, counter);
         spinner.slept(System.nanoTime() - start);
+        return false;
     }
 
     private static void sleepUntilReady(Waiter waiter, long deadline, @Nullable ThreadDispatcher counter) {

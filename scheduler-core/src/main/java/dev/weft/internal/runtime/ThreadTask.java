@@ -10,6 +10,12 @@ final class ThreadTask extends TaskState {
     private final ThreadDispatcher dispatcher;
     private final Spinner spinner = new Spinner();
 
+    /** Whether its last wait was over before its thread slept. */
+    boolean wokeSpinning;
+
+    /** The {@link ThreadRecorder}'s. */
+    long tracedAt;
+
     ThreadTask(ThreadDispatcher dispatcher, long id, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
         super(dispatcher.scheduler, id, name, body, owner);
         this.dispatcher = dispatcher;
@@ -39,7 +45,8 @@ final class ThreadTask extends TaskState {
         WatchClock.catchUp();
         parkedAt = WatchClock.ticks;
         if (isObserved()) parking();
-        ThreadParking.await(this, spinner, deadline, dispatcher);
+        boolean spinning = ThreadParking.await(this, spinner, deadline, dispatcher);
+        if (wokeSpinning != spinning) wokeSpinning = spinning; // a store would take the cache line from its wakers
     }
 
     @Override

@@ -18,7 +18,7 @@ final class TraceLabels {
     private static final int SLOTS = 256;
     private static final int MOST_CASES = 8;
 
-    private final EventBuffer buffer;
+    private final EventBuffer.Writer buffer;
 
     /** A task's id, shifted left past its label's index. Ids begin at one. */
     private final long[] tasks = new long[SLOTS];
@@ -81,7 +81,7 @@ final class TraceLabels {
         }
     }
 
-    TraceLabels(EventBuffer buffer) {
+    TraceLabels(EventBuffer.Writer buffer) {
         this.buffer = buffer;
     }
 

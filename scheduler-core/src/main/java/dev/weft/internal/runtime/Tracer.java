@@ -43,7 +43,7 @@ final class Tracer {
         // A host's clock stands still during each pump, which is just when there is something to see.
         TimeSource clock = scheduler.mode == SchedulerCore.Mode.HOSTED ? TimeSource.REAL : scheduler.clock;
         this.virtualTime = clock != TimeSource.REAL;
-        this.recorder = new TraceRecorder(scheduler, clock, capacity(scheduler.settings));
+        this.recorder = TraceRecorder.of(scheduler, clock, capacity(scheduler.settings));
     }
 
     /** Returns null unless the scheduler is to be traced. Needs only its settings, mode, backend and clock. */

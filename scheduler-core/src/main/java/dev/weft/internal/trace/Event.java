@@ -34,7 +34,7 @@ public record Event(
         PARKED,
         /** The subject, or with none the scheduler, ended the task's wait. In a race this precedes PARKED. */
         WOKEN,
-        /** The task runs again after its wait in an operation. */
+        /** The task runs again after its wait. The subject, if there is one, repeats what the wait was for. */
         UNPARKED,
         /** The task left the carrier and can still run. */
         YIELDED,

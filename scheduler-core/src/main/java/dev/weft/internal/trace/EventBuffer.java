@@ -6,15 +6,19 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the newest events in primitive arrays, and counts the rest. One writer at a time; any thread may read. */
+/** Keeps the newest events of a few writers in primitive arrays, and counts the rest. Any thread may read. */
 public final class EventBuffer {
     // An event is two longs: its time, and its kind, outcome and two indexes into its own chunk's labels. Labels go
     // when their chunk does, so memory is bounded however many tasks and primitives come and go.
-    // A writer begins a chunk if the last is full, adds its labels, and then its event. It may fail at any of these
+    // A writer begins a chunk if its last is full, adds its labels, and then its event. It may fail at any of these
     // steps, for lack of memory or stack, and leave the buffer sound.
     // A chunk is never reused, and its count is stored after the event, so a racing reader sees only whole events.
+    // Full chunks share a ring. At most one per writer reaches back before the last that was pushed out, so the others
+    // hold at least capacity events that are newer than every dropped one.
 
     /** The index of no label. */
     public static final int NONE = 0;
@@ -24,18 +28,63 @@ public final class EventBuffer {
     private static final Outcome[] OUTCOMES = Outcome.values();
 
     private final int capacity;
+    private final Writer[] writers;
     private final @Nullable Chunk[] ring;
-    private Chunk current = new Chunk(0);
+    private final AtomicLong chunksFilled = new AtomicLong();
 
     private static final class Chunk {
+        final Writer writer;
         final long number;
         final long[] words = new long[2 * CHUNK_EVENTS];
         volatile @Nullable Object[] labels = new Object[16];
         int labelCount = NONE + 1;
         int count;
 
-        Chunk(long number) {
+        Chunk(Writer writer, long number) {
+            this.writer = writer;
             this.number = number;
+        }
+    }
+
+    /** Adds events in the order of their times. One thread at a time may use it. */
+    public final class Writer {
+        private Chunk current = new Chunk(this, 0);
+
+        private Writer() {}
+
+        /** Returns whether a chunk must be begun before the next event and its labels. */
+        public boolean isChunkFull() {
+            return current.count == CHUNK_EVENTS;
+        }
+
+        /** Begins a chunk. The full one takes the place of the oldest, if there are enough. */
+        public void beginChunk() {
+            var next = new Chunk(this, current.number + 1);
+            ring[(int) (chunksFilled.getAndIncrement() % ring.length)] = current;
+            VarHandle.storeStoreFence();
+            current = next;
+        }
+
+        /** Adds a label, and returns the index that stands for it until the next chunk. */
+        public int addLabel(@Nullable Object label) {
+            if (label == null) return NONE;
+            Chunk chunk = current;
+            int index = chunk.labelCount;
+            if (index == chunk.labels.length) chunk.labels = Arrays.copyOf(chunk.labels, 2 * index);
+            chunk.labels[index] = label;
+            chunk.labelCount = index + 1;
+            return index;
+        }
+
+        /** Adds an event whose task and subject are label indexes. */
+        public void add(Event.Kind kind, long time, int task, int subject, @Nullable Outcome outcome) {
+            Chunk chunk = current;
+            int count = chunk.count;
+            long head = kind.ordinal() | (outcome == null ? 0 : outcome.ordinal() + 1) << 8;
+            chunk.words[2 * count] = time;
+            chunk.words[2 * count + 1] = head | (long) task << 16 | (long) subject << 32;
+            VarHandle.storeStoreFence();
+            chunk.count = count + 1;
         }
     }
 
@@ -47,63 +96,49 @@ public final class EventBuffer {
      */
     public record Contents(List<Event> events, long dropped) {}
 
-    /** Makes a buffer that keeps this many events. It takes memory only as they come. */
-    public EventBuffer(int capacity) {
+    /** Makes a buffer that keeps this many events. Beyond a chunk for each writer, it takes memory as they come. */
+    public EventBuffer(int capacity, int writerCount) {
         this.capacity = capacity;
-        this.ring = new Chunk[Math.ceilDiv(capacity, CHUNK_EVENTS) + 1];
-        ring[0] = current;
+        this.ring = new Chunk[Math.ceilDiv(capacity, CHUNK_EVENTS) + writerCount];
+        this.writers = new Writer[writerCount];
+        Arrays.setAll(writers, _ -> new Writer());
     }
 
-    /** Returns whether a chunk must be begun before the next event and its labels. */
-    public boolean isChunkFull() {
-        return current.count == CHUNK_EVENTS;
-    }
-
-    /** Adds a label, and returns the index that stands for it until the next chunk. */
-    public int addLabel(@Nullable Object label) {
-        if (label == null) return NONE;
-        Chunk chunk = current;
-        int index = chunk.labelCount;
-        if (index == chunk.labels.length) chunk.labels = Arrays.copyOf(chunk.labels, 2 * index);
-        chunk.labels[index] = label;
-        chunk.labelCount = index + 1;
-        return index;
-    }
-
-    /** Adds an event whose task and subject are label indexes. */
-    public void add(Event.Kind kind, long time, int task, int subject, @Nullable Outcome outcome) {
-        Chunk chunk = current;
-        int count = chunk.count;
-        long head = kind.ordinal() | (outcome == null ? 0 : outcome.ordinal() + 1) << 8;
-        chunk.words[2 * count] = time;
-        chunk.words[2 * count + 1] = head | (long) task << 16 | (long) subject << 32;
-        VarHandle.storeStoreFence();
-        chunk.count = count + 1;
-    }
-
-    /** Adds an event that brings its own labels. */
-    public void add(Event event) {
-        add(event.kind(), event.time(), addLabel(event.task()), addLabel(event.subject()), event.outcome());
-    }
-
-    /** Begins a chunk, in place of the oldest if there are enough. */
-    public void beginChunk() {
-        var next = new Chunk(current.number + 1);
-        VarHandle.storeStoreFence();
-        ring[(int) (next.number % ring.length)] = next;
-        current = next;
+    /** Returns one of its writers. Where times are equal, the events of a lower one come first. */
+    public Writer writer(int index) {
+        return writers[index];
     }
 
     /** Returns the newest of its events and of some that have not reached it yet. */
     public Contents contents(List<Event> stragglers) {
+        // In this order, so that a chunk which fills up meanwhile is seen at least once.
         var chunks = new ArrayList<Chunk>();
+        for (Writer writer : writers) chunks.add(writer.current);
+        VarHandle.acquireFence();
         for (Chunk chunk : ring) {
             if (chunk != null) chunks.add(chunk);
         }
-        chunks.sort(Comparator.comparingLong(chunk -> chunk.number));
+        var events = new ArrayList<Event>();
+        long total = stragglers.size();
+        for (Writer writer : writers) {
+            Contents own = contentsOf(writer, chunks);
+            events.addAll(own.events());
+            total += own.events().size() + own.dropped();
+        }
+        events.addAll(stragglers);
+        events.sort(Comparator.comparingLong(Event::time));
+        List<Event> kept = events.subList(Math.max(0, events.size() - capacity), events.size());
+        return new Contents(kept, total - kept.size());
+    }
+
+    private static Contents contentsOf(Writer writer, List<Chunk> chunks) {
+        var own = new TreeMap<Long, Chunk>();
+        for (Chunk chunk : chunks) {
+            if (chunk.writer == writer) own.put(chunk.number, chunk);
+        }
         var events = new ArrayList<Event>();
         long total = 0;
-        for (Chunk chunk : chunks) {
+        for (Chunk chunk : own.values()) {
             int count = chunk.count;
             VarHandle.acquireFence();
             // A writer that overtook this reader leaves a gap, and what came before it counts as dropped.
@@ -112,10 +147,7 @@ public final class EventBuffer {
             total = chunk.number * CHUNK_EVENTS + count;
         }
         fillInTimes(events);
-        events.addAll(stragglers);
-        events.sort(Comparator.comparingLong(Event::time));
-        List<Event> kept = events.subList(Math.max(0, events.size() - capacity), events.size());
-        return new Contents(kept, total + stragglers.size() - kept.size());
+        return new Contents(events, total - events.size());
     }
 
     private static Event decode(Chunk chunk, int index) {

@@ -197,7 +197,7 @@ final class Timeline {
         Span wait = lane.unfinishedWait;
         if (wait != null) {
             wait.outcome = event.outcome();
-            if (wait.waitedFor == null) wait.waitedFor = describe(event);
+            if (wait.waitedFor == null && event.subject() != null) wait.waitedFor = describe(event);
         }
         lane.unfinishedWait = null;
         lane.earlyWake = null;

@@ -1,0 +1,88 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.internal.trace.Event;
+import dev.weft.internal.trace.Event.Kind;
+import dev.weft.internal.trace.EventBuffer;
+import dev.weft.spi.Operation;
+import dev.weft.spi.Outcome;
+import org.jspecify.annotations.Nullable;
+
+/** Labels a recorder's events, adds them to its buffer, and knows when the clock can be spared. One thread at a time. */
+sealed class TraceWriter extends Padded permits TraceStripe {
+    private static final long DENSE_NANOS = 1_000;
+    private static final int MOST_UNTIMED = 7;
+
+    /** False where time can pass between two turns with no event, or where reading it is free. */
+    final boolean sparesClock;
+
+    private final TraceRecorder recorder;
+    private final EventBuffer.Writer buffer;
+    private final TraceLabels labels;
+    private long lastReading;
+    private int untimedAllowed;
+
+    TraceWriter(TraceRecorder recorder, int index, boolean sparesClock) {
+        this.recorder = recorder;
+        this.buffer = recorder.buffer.writer(index);
+        this.labels = new TraceLabels(buffer);
+        this.sparesClock = sparesClock;
+    }
+
+    long lastReading() {
+        return lastReading;
+    }
+
+    long readClock() {
+        return noteReading(recorder.now());
+    }
+
+    /** Returns the time, or that of the last reading if that is later. */
+    long noteReading(long time) {
+        if (sparesClock) untimedAllowed = time - lastReading < DENSE_NANOS ? MOST_UNTIMED : 0;
+        return lastReading = Math.max(time, lastReading);
+    }
+
+    /** While events come thick and fast, this skips the clock, and the event gets the next reading instead. */
+    long roughTime() {
+        return untimedAllowed > 0 && --untimedAllowed >= 0 ? Event.UNTIMED : readClock();
+    }
+
+    /** The subject is the cause if there is one, or else the operation on its target. */
+    void write(
+            Kind kind,
+            long time,
+            TaskState task,
+            @Nullable TaskState cause,
+            @Nullable Operation operation,
+            @Nullable Object target,
+            @Nullable Outcome outcome) {
+        if (recorder.isClosed()) return;
+        try {
+            labels.beginEvent();
+            int subject = cause != null
+                    ? labels.of(cause)
+                    : operation != null ? labels.of(operation, target) : EventBuffer.NONE;
+            buffer.add(kind, time, labels.of(task), subject, outcome);
+        } catch (VirtualMachineError e) {
+            recorder.lose(e);
+        }
+    }
+
+    void write(Kind kind, long time, TaskState task) {
+        write(kind, time, task, null, null, null, null);
+    }
+
+    void write(Event event, long time) {
+        try {
+            labels.beginEvent();
+            buffer.add(
+                    event.kind(),
+                    time,
+                    buffer.addLabel(event.task()),
+                    buffer.addLabel(event.subject()),
+                    event.outcome());
+        } catch (VirtualMachineError e) {
+            recorder.lose(e);
+        }
+    }
+}
