@@ -30,7 +30,7 @@ final class CarrierTask extends TaskState implements CarrierJob {
     static final VarHandle IN_INBOX = Fields.handle(MethodHandles.lookup(), "inInbox", boolean.class);
 
     final RunLoop loop;
-    byte place = UNADMITTED;
+    byte place;
 
     /** Whether it is inside its engine's suspend, or its stepAside. */
     boolean suspended;
@@ -52,8 +52,8 @@ final class CarrierTask extends TaskState implements CarrierJob {
     private @Nullable Alarm timeout;
 
     CarrierTask(RunLoop loop, long id, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
-        super(loop.scheduler, id, name, body, owner);
         this.loop = loop;
+        super(loop.scheduler, id, name, body, owner);
     }
 
     @Override

@@ -171,10 +171,10 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
         task.place = CarrierTask.ENDED;
         if (sharesThread) task.fiber = null;
         live.remove(task);
-        if (!sharesThread || observer != null || queue.isEmpty() || queue.get(0).fiber != null || !mayRunOn()) {
-            return null;
-        }
-        CarrierTask next = Objects.requireNonNull(queue.poll());
+        if (!sharesThread || observer != null) return null;
+        CarrierTask next = queue.peek();
+        if (next == null || next.fiber != null || !mayRunOn()) return null;
+        queue.poll();
         Thread.interrupted();
         next.fiber = fiber;
         next.place = CarrierTask.RUNNING;
@@ -282,7 +282,9 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
     @Override
     final @Nullable TaskState spawn(Waiter spawner, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
         boolean onCarrier = isCallerOnCarrier();
-        var task = new CarrierTask(this, onCarrier ? nextId() : reservedIds.incrementAndGet(), name, body, owner);
+        // A call between an allocation and its stores would bring back their write barriers.
+        long id = onCarrier ? nextId() : reservedIds.incrementAndGet();
+        var task = new CarrierTask(this, id, name, body, owner);
         if (observer != null) observer.spawned(task.handle, spawner);
         if (!onCarrier) {
             reachedFromOutside(task);

@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A carrier's runnable tasks in order: a ring that, unlike an ArrayDeque, lets a simulation pick by position. */
 final class RunQueue {
+    // Invariant: the slots that hold no queued task are null.
     private @Nullable CarrierTask[] ring = new CarrierTask[16];
     private int head;
     private int size;
@@ -25,6 +26,11 @@ final class RunQueue {
         if (size == ring.length) grow();
         ring[slot(size)] = task;
         size++;
+    }
+
+    @Nullable
+    CarrierTask peek() {
+        return ring[head];
     }
 
     @Nullable

@@ -17,20 +17,22 @@ import org.jspecify.annotations.Nullable;
 
 /** A task's identity and life, on any backend: its body, its end, and who hears of that. */
 public abstract class TaskState extends Waiter implements Job {
-    // A task ends in this order: its failure is dealt with, done is set, its owner is told, its joiners are released.
+    // A task ends in this order: its failure is dealt with, it is DONE, its owner is told, its joiners are RELEASED.
     // So a waiter that a failing task releases has already been cancelled by the failure.
+    // It writes the stage and then reads joiners; a joiner writes joiners and then reads the stage. So none is missed.
     private static final Operation JOIN = Operation.cancellable("join");
     private static final Operation CANCEL = Operation.immediate("cancel");
-    private static final VarHandle DONE = Fields.handle(MethodHandles.lookup(), "done", boolean.class);
+    private static final byte DONE = 1;
+    private static final byte RELEASED = 2;
+    private static final VarHandle STAGE = Fields.handle(MethodHandles.lookup(), "stage", byte.class);
     private static final VarHandle JOINERS = Fields.handle(MethodHandles.lookup(), "joiners", Latch.class);
-    private static final Latch RELEASED = new Latch(GuardState.spinLock());
 
     final Task handle;
     private final long id;
     private final @Nullable String givenName;
     private @Nullable Body<?> body;
     private @Nullable TaskOwner owner;
-    private volatile boolean done;
+    private volatile byte stage;
     private volatile @Nullable Latch joiners;
 
     /** Links in the scheduler's {@link TaskList}. */
@@ -113,7 +115,7 @@ public abstract class TaskState extends Waiter implements Job {
 
     /** Returns whether its body has ended. */
     public final boolean isDone() {
-        return done;
+        return stage >= DONE;
     }
 
     /** Returns whether it was cancelled as a whole. */
@@ -129,7 +131,7 @@ public abstract class TaskState extends Waiter implements Job {
     }
 
     final void cancelUnlessDone() {
-        if (!done) extras().cancellation.cancel(null);
+        if (!isDone()) extras().cancellation.cancel(null);
     }
 
     /** Waits for its end, for at most the limit if there is one, and returns whether it has ended. */
@@ -139,9 +141,10 @@ public abstract class TaskState extends Waiter implements Job {
             throw new IllegalStateException(this + " tried to join itself, which can never end. Join it from another.");
         }
         caller.pass(JOIN, null);
-        if (limit != null && !limit.isPositive()) return done;
+        if (limit != null && !limit.isPositive()) return isDone();
+        if (stage == RELEASED) return true;
         Latch latch = joiners();
-        if (latch == RELEASED) return true;
+        if (stage == RELEASED) return true;
         return latch.await(
                 caller,
                 JOIN,
@@ -187,13 +190,14 @@ public abstract class TaskState extends Waiter implements Job {
         } catch (Throwable e) {
             core().failures.endRun(this, e);
         }
-        DONE.setRelease(this, true);
+        STAGE.setRelease(this, DONE);
         try {
             if (told != null) told.ended(handle);
         } catch (Throwable e) {
             core().failures.endRun(this, e);
         }
-        var waiting = (Latch) JOINERS.getAndSet(this, RELEASED);
+        stage = RELEASED;
+        Latch waiting = joiners;
         if (waiting != null) waiting.open();
     }
 
