@@ -2,14 +2,51 @@ package dev.weft.internal.monitoring;
 
 import dev.weft.diagnostics.Snapshot;
 import dev.weft.internal.report.Stall;
+import java.util.Objects;
 import jdk.jfr.FlightRecorder;
+import jdk.jfr.FlightRecorderListener;
+import org.jspecify.annotations.Nullable;
 
 /** Tells the Flight Recorder, if it is on. Until it is, no event class is even loaded, since that is slow. */
 public final class FlightEvents {
     private FlightEvents() {}
 
-    private static boolean isOn() {
+    /** Returns whether the recorder has started. It then stays on. */
+    public static boolean isOn() {
         return OptionalModules.JFR && FlightRecorder.isInitialized();
+    }
+
+    /** Has the action run when the recorder starts, and returns false if it cannot. For one thread at a time. */
+    public static boolean listenForStart(Runnable action) {
+        try {
+            if (OptionalModules.JFR) StartListener.add(action);
+            return true;
+        } catch (OutOfMemoryError | LinkageError _) {
+            return false;
+        }
+    }
+
+    /** Undoes a successful {@link #listenForStart}, which would otherwise keep Weft's class loader alive. */
+    public static void stopListening() {
+        if (OptionalModules.JFR) StartListener.remove();
+    }
+
+    private record StartListener(Runnable action) implements FlightRecorderListener {
+        private static @Nullable StartListener added;
+
+        static void add(Runnable action) {
+            added = new StartListener(action);
+            FlightRecorder.addListener(added);
+        }
+
+        static void remove() {
+            FlightRecorder.removeListener(Objects.requireNonNull(added));
+        }
+
+        @Override
+        public void recorderInitialized(FlightRecorder recorder) {
+            action.run();
+        }
     }
 
     /** Returns whether a recording is taking long parks now. */

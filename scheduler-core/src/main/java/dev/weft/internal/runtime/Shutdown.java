@@ -56,7 +56,9 @@ final class Shutdown {
     }
 
     void drain() {
-        if (phase.compareAndSet(Phase.OPEN, Phase.DRAINING)) scheduler.dispatcher.recheck();
+        if (!phase.compareAndSet(Phase.OPEN, Phase.DRAINING)) return;
+        scheduler.dispatcher.recheck();
+        WatchClock.catchUp(); // a sleep of all tasks is suspect from now on
     }
 
     /** Cancels every task, now and to come. From any thread; it does not wait. */

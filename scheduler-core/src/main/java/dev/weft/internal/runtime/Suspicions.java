@@ -53,6 +53,11 @@ final class Suspicions {
         return unsettled && WatchClock.ticksSince(inspectedAt) >= pause;
     }
 
+    /** Returns whether the last inspection holds until a task runs or the scheduler is shut down. */
+    boolean isSettled() {
+        return !unsettled && scheduler.liveness.isJudging() == wasJudging;
+    }
+
     /** Looks at a scheduler whose pulse has stood for so many ticks. */
     void inspect(long pulse, int quietTicks) {
         int now = WatchClock.ticks;

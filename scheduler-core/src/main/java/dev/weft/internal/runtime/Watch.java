@@ -101,6 +101,11 @@ final class Watch {
         return busy ? 0 : WatchClock.ticksSince(activeAt);
     }
 
+    /** On the watchdog's thread, while it is idle: whether time alone can bring no news. */
+    boolean isSettled() {
+        return !bean.isPending() && suspicions.isSettled();
+    }
+
     private boolean isWorthInspecting() {
         return suspicions.mayHaveNews(activeAt) || longParks.mayHaveNews(activeAt) || isDueForBean();
     }

@@ -12,6 +12,7 @@ final class WatchClock {
     // it steps a little, so that a wait which had no chance to end does not look old. Differences survive its wrap.
     // Invariant: while the watchdog dozes the clock stands, so whoever is about to use it calls catchUp first.
     static final long TICK_NANOS = 100_000_000;
+    static final int UNTIL_WOKEN = Integer.MAX_VALUE;
     private static final int LONGEST_STEP = 4;
 
     /** Written by the watchdog, or under LOCK while it dozes. A stale reading is off by one tick. */
@@ -48,7 +49,10 @@ final class WatchClock {
      */
     static boolean doze(int length, BooleanSupplier stillIdle) {
         dozer = Thread.currentThread();
-        if (stillIdle.getAsBoolean()) LockSupport.parkNanos(length * TICK_NANOS);
+        if (stillIdle.getAsBoolean()) {
+            if (length == UNTIL_WOKEN) LockSupport.park();
+            else LockSupport.parkNanos(length * TICK_NANOS);
+        }
         return catchUp();
     }
 

@@ -1,6 +1,7 @@
 package dev.weft.internal.runtime;
 
 import dev.weft.internal.engine.OwnThread;
+import dev.weft.internal.monitoring.FlightEvents;
 import java.util.Arrays;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -18,11 +19,13 @@ final class Watchdog {
     // Whatever takes a guard or grows with the number of tasks is left to the inspector's thread.
     private static final int LINGER_TICKS = 50;
 
-    // While every scheduler is idle it dozes, for longer and longer. It must still notice a new flight recording.
+    // While every scheduler is idle it dozes until it is woken. If something can change with no word to it, such as an
+    // outsider's life or a flight recording's settings, it dozes for longer and longer instead.
     private static final int IDLE_TICKS_PER_DOZED = 4;
     private static final int SHORTEST_DOZE_TICKS = 3;
     private static final int LONGEST_DOZE_TICKS = 50;
 
+    private static final Runnable WAKE = WatchClock::catchUp;
     private static final AtomicReference<Watch @Nullable []> WATCHED = new AtomicReference<>();
 
     /** The watchdog's own. Made on first use, and not in a class initializer, which a full heap would fail for good. */
@@ -59,6 +62,7 @@ final class Watchdog {
             after = Arrays.copyOf(before, before.length - 1);
             if (index < after.length) after[index] = before[after.length];
         } while (!WATCHED.compareAndSet(before, after));
+        WatchClock.catchUp();
     }
 
     static void inspect(Runnable inspection) {
@@ -80,13 +84,18 @@ final class Watchdog {
         WatchClock.restart();
         int wokenAt = WatchClock.ticks;
         BooleanSupplier stillIdle = () -> idleTicks() > 0;
+        BooleanSupplier stillSettled = () -> idleTicks() > 0 && isSettled();
         for (int unneeded = 0; ; ) {
             Thread.interrupted();
             int doze = Math.min(idleTicks(), WatchClock.ticksSince(wokenAt)) / IDLE_TICKS_PER_DOZED;
-            if (doze >= SHORTEST_DOZE_TICKS) {
-                if (!WatchClock.doze(Math.min(doze, LONGEST_DOZE_TICKS), stillIdle)) wokenAt = WatchClock.ticks;
-            } else {
+            if (doze < SHORTEST_DOZE_TICKS) {
                 WatchClock.tick();
+            } else if (isSettled() && FlightEvents.listenForStart(WAKE)) {
+                WatchClock.doze(WatchClock.UNTIL_WOKEN, stillSettled);
+                FlightEvents.stopListening();
+                wokenAt = WatchClock.ticks;
+            } else if (!WatchClock.doze(Math.min(doze, LONGEST_DOZE_TICKS), stillIdle)) {
+                wokenAt = WatchClock.ticks;
             }
             Watch[] watched = WATCHED.get();
             if (watched == null) return;
@@ -94,6 +103,15 @@ final class Watchdog {
             unneeded = watched.length == 0 ? unneeded + 1 : 0;
             if (unneeded >= LINGER_TICKS && WATCHED.compareAndSet(watched, null)) return;
         }
+    }
+
+    private static boolean isSettled() {
+        Watch[] watched = WATCHED.get();
+        if (watched == null || FlightEvents.isOn()) return false;
+        for (Watch watch : watched) {
+            if (!watch.isSettled()) return false;
+        }
+        return true;
     }
 
     /** Returns for how long no scheduler has needed looking at. Zero with none, since the thread is then about to end. */

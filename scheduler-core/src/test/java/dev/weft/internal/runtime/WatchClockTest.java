@@ -10,6 +10,8 @@ import dev.weft.testing.ForkedJvm;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import jdk.jfr.consumer.RecordingStream;
 import org.junit.jupiter.api.Test;
 
 class WatchClockTest {
@@ -54,6 +56,56 @@ class WatchClockTest {
             }
             IO.print(WatchClock.ticks);
         }
+    }
+
+    /** In a JVM of its own, where the Flight Recorder is still off. */
+    static final class RecordedLate {
+        public static void main(String[] args) throws Exception {
+            Scheduler scheduler = Scheduler.builder().start();
+            scheduler.go("forgotten", () -> Weft.await(new CompletableFuture<String>()));
+            awaitUntimedDoze();
+            var parked = new CompletableFuture<String>();
+            try (var events = new RecordingStream()) {
+                events.onEvent("dev.weft.LongPark", event -> parked.complete(event.getString("task")));
+                events.startAsync();
+                IO.print(parked.get());
+            }
+        }
+    }
+
+    /** In a JVM of its own, where nothing else can wake the watchdog. */
+    static final class ShutDownLate {
+        public static void main(String[] args) {
+            Scheduler hosted = Scheduler.builder().hosted();
+            hosted.go(() -> Weft.await(new CompletableFuture<String>()));
+            hosted.pump(Duration.ofSeconds(1));
+            awaitUntimedDoze();
+            hosted.asExecutorService().shutdown();
+            IO.print(WatchClock.catchUp() ? "left dozing" : "woken");
+        }
+    }
+
+    private static void awaitUntimedDoze() {
+        await().atMost(Duration.ofSeconds(15))
+                .until(() -> Thread.getAllStackTraces().keySet().stream()
+                        .anyMatch(thread ->
+                                thread.getName().equals("weft-watchdog") && thread.getState() == Thread.State.WAITING));
+    }
+
+    @Test
+    void theWatchdogOfAnIdleSchedulerSleepsUntimedAndStillServesALaterRecording() {
+        ForkedJvm.Result result =
+                ForkedJvm.of(RecordedLate.class).withWeftFlags().run();
+
+        assertThat(result.stdout()).as(result.stderr()).isEqualTo("forgotten");
+    }
+
+    @Test
+    void shuttingDownAnIdleSchedulerWakesTheWatchdog() {
+        ForkedJvm.Result result =
+                ForkedJvm.of(ShutDownLate.class).withWeftFlags().run();
+
+        assertThat(result.stdout()).as(result.stderr()).isEqualTo("woken");
     }
 
     @Test
