@@ -10,13 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class Watch {
     // The watchdog's thread glances, and the inspector's inspects. At most one inspection is under way, and setting and
     // clearing inspecting hands its plain fields over.
-    private static final int INSPECT_EVERY_TICKS = 3;
     private static final int LONG_LIVED_TICKS = 20;
-
-    /** An inspection is followed by a rest this many times as long, which bounds its share of a processor. */
-    private static final int REST_FACTOR = 50;
-
-    private static final int LONGEST_REST_TICKS = 300;
 
     private final SchedulerCore scheduler;
     private final @Nullable Stalls stalls;
@@ -32,7 +26,7 @@ final class Watch {
     private int activeAt;
     private boolean hasNews;
     private int inspectedAt = WatchClock.ticks;
-    private int rest = INSPECT_EVERY_TICKS;
+    private final InspectionBudget budget = new InspectionBudget();
 
     /** Checks the thresholds. */
     Watch(SchedulerCore scheduler) {
@@ -84,7 +78,7 @@ final class Watch {
             pulse = present;
             boolean free = !inspecting;
             hasNews = !free || isWorthInspecting();
-            if (hasNews && free && WatchClock.ticksSince(inspectedAt) >= rest) startInspection();
+            if (hasNews && free && WatchClock.ticksSince(inspectedAt) >= budget.restTicks()) startInspection();
         } catch (Throwable e) {
             complain(e);
         }
@@ -130,11 +124,11 @@ final class Watch {
     private void inspect(long seenPulse, int quietTicks) {
         try {
             if (ended) return;
+            int rested = WatchClock.ticksSince(inspectedAt);
             long started = System.nanoTime();
             suspicions.inspect(seenPulse, quietTicks);
             if (FlightEvents.wantsLongParks()) longParks.inspect();
-            long owed = (System.nanoTime() - started) * REST_FACTOR / WatchClock.TICK_NANOS;
-            rest = Math.clamp(owed, INSPECT_EVERY_TICKS, LONGEST_REST_TICKS);
+            budget.spend(System.nanoTime() - started, rested);
             if (isDueForBean()) bean.register();
         } catch (Throwable e) {
             complain(e);
