@@ -14,6 +14,11 @@ public final class Linearizability {
 
     /** Takes the number of scenarios for each class of operations. */
     public static void main(String[] args) {
+        // A scenario that hangs leaves threads behind, which would keep the JVM alive after its failure.
+        Thread.currentThread().setUncaughtExceptionHandler((_, failure) -> {
+            failure.printStackTrace(System.err);
+            System.exit(1);
+        });
         int scenarios = Integer.parseInt(args[0]);
         check(ChannelOperations.class, ChannelOperations.Sequential.class, scenarios);
         check(SelectOperations.class, SelectOperations.Sequential.class, scenarios);
