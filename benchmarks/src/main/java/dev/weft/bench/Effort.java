@@ -9,7 +9,7 @@ record Effort(Depth depth, int iterationMillis, boolean allocation, List<String>
     /** The iterations to warm a JVM up and to measure: for short batches, and then for long ones. */
     enum Depth {
         SMOKE(0, 1, 0, 1),
-        QUICK(12, 3, 3, 1),
+        QUICK(7, 3, 2, 1),
         /** Outlasts the compilers' work, and the start of JMX two seconds into a run of Weft. */
         FULL(28, 5, 5, 3);
 

@@ -81,7 +81,10 @@ final class Session {
             case JDK_PLATFORM -> new JdkPrograms(Thread.ofPlatform().daemon().factory());
             case LINCHECK -> new LincheckPrograms();
             case BARE_CONTINUATION -> new BarePrograms(new ContinuationEngine());
-            case BARE_VIRTUAL -> new BarePrograms(new VirtualEngine());
+            case BARE_VIRTUAL ->
+                cell.workload() == Workload.ECHO
+                        ? new JdkPrograms(new OwnCarrier())
+                        : new BarePrograms(new VirtualEngine());
             case GO1, GO2 -> throw new IllegalArgumentException("There is no JVM program for " + cell);
         };
     }

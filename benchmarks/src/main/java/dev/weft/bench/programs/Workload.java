@@ -88,6 +88,7 @@ public enum Workload {
             return false;
         }
         if (contender.isBare()) {
+            if (this == ECHO) return contender == Contender.BARE_VIRTUAL;
             return EnumSet.of(PINGPONG, STREAM0, RING1000, RING100K, RING1M, PARKED)
                     .contains(this);
         }
