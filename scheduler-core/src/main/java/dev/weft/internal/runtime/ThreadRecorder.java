@@ -37,7 +37,9 @@ final class ThreadRecorder extends TraceRecorder {
 
     /** Returns the time of the next event in a task's chain, which is no earlier than the one given. */
     private static long nextInChain(ThreadTask task, long time, TraceWriter writer) {
-        return task.tracedAt = writer.noteReading(Math.max(time, task.tracedAt + 1));
+        long next = writer.noteReading(Math.max(time, task.tracedAt + 1));
+        task.tracedAt = next;
+        return next;
     }
 
     @Override

@@ -39,7 +39,8 @@ sealed class TraceWriter extends Padded permits TraceStripe {
     /** Returns the time, or that of the last reading if that is later. */
     long noteReading(long time) {
         if (sparesClock) untimedAllowed = time - lastReading < DENSE_NANOS ? MOST_UNTIMED : 0;
-        return lastReading = Math.max(time, lastReading);
+        lastReading = Math.max(time, lastReading);
+        return lastReading;
     }
 
     /** While events come thick and fast, this skips the clock, and the event gets the next reading instead. */
