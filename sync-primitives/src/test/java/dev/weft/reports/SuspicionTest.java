@@ -26,11 +26,13 @@ import dev.weft.chan.Signal;
 import dev.weft.chan.Timer;
 import dev.weft.sync.Mutex;
 import dev.weft.sync.RWMutex;
+import dev.weft.sync.WaitGroup;
 import dev.weft.testing.OnEveryBackend;
 import dev.weft.testing.WeftLog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -210,6 +212,30 @@ class SuspicionTest {
         threadsMayEnd.complete("now");
         awaitOnEveryBackend("parent");
         undeclared.fire();
+        assertAllReturn();
+    }
+
+    @Test
+    void aThreadThatOpensAClosedWaitLateAndEndsLeavesASuspicion() {
+        var threadsMayGo = new CompletableFuture<String>();
+        var groups = new ConcurrentLinkedQueue<WaitGroup>();
+        startOnEveryBackend("short of one", () -> {
+            var group = new WaitGroup();
+            groups.add(group);
+            group.add(2);
+            new Thread(() -> {
+                        threadsMayGo.join();
+                        group.done();
+                    })
+                    .start();
+            group.await();
+        });
+
+        awaitWatchdog(log);
+        assertThat(log.containing("short of one")).isEmpty();
+        threadsMayGo.complete("now");
+        awaitOnEveryBackend("short of one");
+        groups.forEach(WaitGroup::done);
         assertAllReturn();
     }
 

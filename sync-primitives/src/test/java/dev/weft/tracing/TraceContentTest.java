@@ -25,6 +25,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Locale;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -145,6 +146,44 @@ class TraceContentTest {
                 trace.times().get(trace.task("echo").spans().getLast().to());
         long woken = trace.times().get(trace.task("reader").waits().getFirst().wake());
         assertThat(woken - lastOfBurst).isGreaterThanOrEqualTo(worked.get());
+    }
+
+    @OnEveryBackend
+    void aSendComesBeforeItsReceiveEvenIfTheSenderThenWorksOn(Backend backend) {
+        var received = new AtomicBoolean();
+        traced(backend, page).run(() -> {
+            var mail = Chan.<Integer>buffered(1).named("mail");
+            var sent = new AtomicBoolean();
+            Task reader = go("reader", () -> {
+                while (!sent.get()) letOthersRun(backend);
+                mail.receive();
+                received.set(true);
+            });
+            var busy = new Mutex();
+            for (int i = 0; i < 20_001; i++) busy.tryLock();
+            mail.send(1);
+            sent.set(true);
+            while (!received.get()) letOthersRun(backend);
+            reader.join();
+        });
+
+        PageData trace = PageData.of(page);
+        assertThat(stepOf("send on Chan \"mail\"", trace)).isLessThan(stepOf("receive on Chan \"mail\"", trace));
+    }
+
+    /** With no event in threads mode. */
+    private static void letOthersRun(Backend backend) {
+        if (backend == Backend.THREADS) Thread.onSpinWait();
+        else yieldNow();
+    }
+
+    private static int stepOf(String operation, PageData trace) {
+        return trace.tasks().stream()
+                .flatMap(lane -> lane.marks().stream())
+                .filter(mark -> trace.texts().get(mark.text()).equals(operation))
+                .findAny()
+                .orElseThrow()
+                .step();
     }
 
     @OnEveryBackend

@@ -71,7 +71,10 @@ public final class Probe {
                     }
                 })
                 .join();
-        scheduler.go(() -> {}).join(); // runs after all of them have parked
+        // The first marker runs after all of them have parked. During a collection the watchdog can take a parking task
+        // for a pinned one, and give it another turn, which the second marker waits out.
+        scheduler.go(() -> {}).join();
+        scheduler.go(() -> {}).join();
         long start = System.nanoTime();
         Snapshot snapshot = scheduler.snapshot();
         long nanos = System.nanoTime() - start;

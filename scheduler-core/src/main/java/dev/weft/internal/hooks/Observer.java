@@ -24,7 +24,10 @@ public interface Observer {
     /** A task is about to wait. The guard is null for a select and a sleep. */
     default void parking(Task task, Operation operation, @Nullable Guard guard) {}
 
-    /** A task's wait is being ended. Called in the waker, which is no task when a deadline or a shutdown wakes it. */
+    /**
+     * A task's wait is being ended. Called in the waker, which is no task when a deadline or a shutdown wakes it. Never
+     * called in threads mode.
+     */
     default void readied(Task task, SchedulerWaiter waker) {}
 
     /** A task is back from a wait. An aborted wait counts as cancelled. */

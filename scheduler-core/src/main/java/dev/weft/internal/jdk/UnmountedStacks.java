@@ -47,17 +47,25 @@ public final class UnmountedStacks {
 
     /** Returns a virtual thread's frames, innermost first, whatever it is doing. */
     public StackTraceElement[] of(Thread virtual) {
-        if (!HAS_SHORTCUT || !Internals.STATE.compareAndSet(virtual, Internals.PARKED, Internals.PARKED_AND_HELD)) {
+        // The release repeats these two calls, so that it has nothing to link when the heap is full.
+        if (!HAS_SHORTCUT || hasPermit(virtual) || !move(virtual, Internals.PARKED, Internals.PARKED_AND_HELD)) {
             return virtual.getStackTrace();
         }
         try {
             frames.clear();
             walkerOf(virtual).forEach(frame -> frames.add(elementFor(frame)));
         } finally {
-            Internals.STATE.setVolatile(virtual, Internals.PARKED);
-            if ((boolean) Internals.PERMIT.getVolatile(virtual)) finishUnpark(virtual);
+            if (move(virtual, Internals.PARKED_AND_HELD, Internals.PARKED) && hasPermit(virtual)) finishUnpark(virtual);
         }
         return frames.toArray(StackTraceElement[]::new);
+    }
+
+    private static boolean move(Thread virtual, int fromState, int toState) {
+        return Internals.STATE.compareAndSet(virtual, fromState, toState);
+    }
+
+    private static boolean hasPermit(Thread virtual) {
+        return (boolean) Internals.PERMIT.getVolatile(virtual);
     }
 
     private static void finishUnpark(Thread virtual) {

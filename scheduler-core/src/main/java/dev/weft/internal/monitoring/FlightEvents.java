@@ -28,11 +28,21 @@ public final class FlightEvents {
 
     /** Undoes a successful {@link #listenForStart}, which would otherwise keep Weft's class loader alive. */
     public static void stopListening() {
-        if (OptionalModules.JFR) StartListener.remove();
+        try {
+            if (OptionalModules.JFR) StartListener.remove();
+        } catch (OutOfMemoryError | LinkageError _) {
+            // A listener too many does less harm than a dead watchdog.
+        }
     }
 
-    private record StartListener(Runnable action) implements FlightRecorderListener {
+    /** Not a record, whose equals would need memory when it is first called. */
+    private static final class StartListener implements FlightRecorderListener {
         private static @Nullable StartListener added;
+        private final Runnable action;
+
+        StartListener(Runnable action) {
+            this.action = action;
+        }
 
         static void add(Runnable action) {
             added = new StartListener(action);

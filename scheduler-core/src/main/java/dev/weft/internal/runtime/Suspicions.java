@@ -61,7 +61,8 @@ final class Suspicions {
     /** Looks at a scheduler whose pulse has stood for so many ticks. */
     void inspect(long pulse, int quietTicks) {
         int now = WatchClock.ticks;
-        unsettled = false;
+        unsettled = true; // if this throws
+        boolean mayChange = false;
         wasJudging = scheduler.liveness.isJudging();
         if (!scheduler.shutdown.isStopping()) {
             List<TaskState> tasks = scheduler.dispatcher.tasks();
@@ -71,10 +72,10 @@ final class Suspicions {
             lookForCycles(tasks);
             // A cycle explains why the rest fell asleep, and one report is enough.
             if (inReportedCycles.isEmpty() && wasJudging) {
-                if (quietTicks >= threshold) lookAtSleep(tasks, pulse);
-                else unsettled = true;
+                mayChange = quietTicks < threshold || lookAtSleep(tasks, pulse);
             }
         }
+        unsettled = mayChange;
         inspectedAt = now;
     }
 
@@ -136,30 +137,31 @@ final class Suspicions {
         }
     }
 
-    private void lookAtSleep(List<TaskState> tasks, long pulse) {
-        if (scheduler.dispatcher.hasAlarms()) {
-            unsettled = !tasks.isEmpty() && tasks.stream().allMatch(Suspicions::isStuck);
-            return;
-        }
-        if (openWait(tasks) == null) return;
-        if (scheduler.outsiders.isAnyAlive(tasks)) {
-            unsettled = true; // it can end without waking anyone
-            return;
-        }
+    /** Returns whether it has to look again even if no task runs. */
+    private boolean lookAtSleep(List<TaskState> tasks, long pulse) {
+        if (tasks.isEmpty()) return false;
+        if (scheduler.dispatcher.hasAlarms()) return tasks.stream().allMatch(Suspicions::isStuck);
+        Sleep sleep = sleepOf(tasks);
+        if (sleep == null) return false;
+        // Without waking anyone, an outsider can open a closed wait by touching its primitive, and can end.
+        if (sleep.openWait == null || scheduler.outsiders.isAnyAlive(tasks)) return true;
         Snapshot snapshot = Snapshots.take(scheduler);
         // Looked at again, since an outsider may have woken someone just before it ended.
-        String open = openWait(tasks);
-        if (open == null || scheduler.dispatcher.pulse() != pulse) return;
+        String open = sleepOf(tasks) instanceof Sleep still ? still.openWait : null;
+        if (open == null || scheduler.dispatcher.pulse() != pulse) return true;
         Set<Optional<StackTraceElement>> sites = snapshot.tasks().stream()
                 .map(task -> Optional.ofNullable(task.site()))
                 .collect(Collectors.toSet());
-        if (sites.equals(reportedSleep)) return;
-        report(snapshot, Reports.suspectedSleep(scheduler, snapshot, open));
+        if (!sites.equals(reportedSleep)) report(snapshot, Reports.suspectedSleep(scheduler, snapshot, open));
         reportedSleep = sites;
+        return false;
     }
 
-    /** Returns what keeps a verdict from being given, if all tasks are asleep and none has declared an outsider. */
-    private @Nullable String openWait(List<TaskState> tasks) {
+    /** A sleep of all tasks, with the wait that keeps a verdict from being given, if there is one. */
+    private record Sleep(@Nullable String openWait) {}
+
+    /** Returns null unless all tasks are asleep and none has declared an outsider. */
+    private @Nullable Sleep sleepOf(List<TaskState> tasks) {
         String open = null;
         Set<Wait> examined = new HashSet<>();
         for (TaskState task : tasks) {
@@ -175,7 +177,7 @@ final class Suspicions {
                     open = wait.guard().toString();
             }
         }
-        return open;
+        return new Sleep(open);
     }
 
     private void report(Snapshot snapshot, String report) {

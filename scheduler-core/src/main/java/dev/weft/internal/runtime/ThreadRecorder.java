@@ -47,9 +47,9 @@ final class ThreadRecorder extends TraceRecorder {
         caused(Kind.SPAWNED, stateOf(task), spawner);
     }
 
-    @Override
-    public void readied(Task task, SchedulerWaiter waker) {
-        caused(Kind.WOKEN, stateOf(task), waker);
+    /** In place of {@link #readied}, which would fetch the task's handle from another core. */
+    void woken(ThreadTask task, SchedulerWaiter waker) {
+        caused(Kind.WOKEN, task, waker);
     }
 
     private void caused(Kind kind, ThreadTask task, SchedulerWaiter cause) {
@@ -60,6 +60,7 @@ final class ThreadRecorder extends TraceRecorder {
         TraceStripe own = lockFor(other);
         try {
             own.write(kind, nextInChain(task, now(), own), task, other, null, null, null);
+            own.noteHandOff();
         } finally {
             own.unlock();
         }
@@ -75,7 +76,7 @@ final class ThreadRecorder extends TraceRecorder {
         ThreadTask state = caller();
         TraceStripe own = lockFor(state);
         try {
-            own.write(Kind.OPERATED, own.roughTime(), state, null, operation, guard, null);
+            own.writeOperation(state, operation, guard);
         } finally {
             own.unlock();
         }
@@ -87,6 +88,7 @@ final class ThreadRecorder extends TraceRecorder {
         TraceStripe own = lockFor(state);
         try {
             own.write(Kind.PARKED, own.readClock(), state, null, operation, state.waitingOn, null);
+            own.noteHandOff();
         } finally {
             own.unlock();
         }

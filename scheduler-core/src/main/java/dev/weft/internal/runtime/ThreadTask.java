@@ -52,7 +52,7 @@ final class ThreadTask extends TaskState {
     @Override
     public void ready() {
         requireClaimed();
-        if (isObserved()) observer().readied(handle, Waiter.ofCaller());
+        if (isObserved()) ((ThreadRecorder) observer()).woken(this, Waiter.ofCaller()); // the only observer here
         ThreadParking.wake(this, dispatcher);
     }
 

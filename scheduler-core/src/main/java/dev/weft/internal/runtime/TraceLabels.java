@@ -89,15 +89,10 @@ final class TraceLabels {
         return new TaskLabel(task.id(), task.givenName());
     }
 
-    /** Makes room in the buffer for one event. Comes before that event's labels are asked for. */
-    void beginEvent() {
-        if (buffer.isChunkFull()) beginChunk();
-    }
-
-    private void beginChunk() {
+    /** Comes before each new chunk. */
+    void forget() {
         Arrays.fill(tasks, 0);
         Arrays.fill(uses, null);
-        buffer.beginChunk();
     }
 
     int of(TaskState task) {

@@ -3,6 +3,7 @@ package dev.weft.internal.runtime;
 import dev.weft.internal.trace.Event;
 import dev.weft.internal.trace.Event.Kind;
 import dev.weft.internal.trace.EventBuffer;
+import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,11 @@ sealed class TraceWriter extends Padded permits TraceStripe {
     private final TraceLabels labels;
     private long lastReading;
     private int untimedAllowed;
+
+    /** A bit for each label of an operation whose last call waited or woke a task, and that of the latest call. */
+    private long handingOff;
+
+    private long lastOperation;
 
     TraceWriter(TraceRecorder recorder, int index, boolean sparesClock) {
         this.recorder = recorder;
@@ -59,7 +65,7 @@ sealed class TraceWriter extends Padded permits TraceStripe {
             @Nullable Outcome outcome) {
         if (recorder.isClosed()) return;
         try {
-            labels.beginEvent();
+            beginEvent();
             int subject = cause != null
                     ? labels.of(cause)
                     : operation != null ? labels.of(operation, target) : EventBuffer.NONE;
@@ -69,13 +75,45 @@ sealed class TraceWriter extends Padded permits TraceStripe {
         }
     }
 
+    /**
+     * For a task with a thread of its own, whose next reading may be far off. The operation gets a rough time only if
+     * its last call on this primitive {@linkplain #noteHandOff handed off}, which reads the clock.
+     */
+    void writeOperation(TaskState task, Operation operation, @Nullable Guard guard) {
+        if (recorder.isClosed()) return;
+        try {
+            beginEvent();
+            int subject = labels.of(operation, guard);
+            lastOperation = 1L << (subject % Long.SIZE);
+            long time = (handingOff & lastOperation) != 0 ? roughTime() : readClock();
+            handingOff &= ~lastOperation;
+            buffer.add(Kind.OPERATED, time, labels.of(task), subject, null);
+        } catch (VirtualMachineError e) {
+            recorder.lose(e);
+        }
+    }
+
+    /** Hears that the latest operation has waited or woken a task. */
+    void noteHandOff() {
+        handingOff |= lastOperation;
+    }
+
+    /** Makes room for one event. A new chunk has new labels. */
+    private void beginEvent() {
+        if (!buffer.isChunkFull()) return;
+        labels.forget();
+        handingOff = 0;
+        lastOperation = 0;
+        buffer.beginChunk();
+    }
+
     void write(Kind kind, long time, TaskState task) {
         write(kind, time, task, null, null, null, null);
     }
 
     void write(Event event, long time) {
         try {
-            labels.beginEvent();
+            beginEvent();
             buffer.add(
                     event.kind(),
                     time,

@@ -5,6 +5,7 @@ import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -45,6 +46,8 @@ public final class EventBuffer {
             this.number = number;
         }
     }
+
+    private record Filled(Chunk chunk, int count) {}
 
     /** Adds events in the order of their times. One thread at a time may use it. */
     public final class Writer {
@@ -118,29 +121,36 @@ public final class EventBuffer {
         for (Chunk chunk : ring) {
             if (chunk != null) chunks.add(chunk);
         }
+        // All counts are read before any decoding, so that the writers' last events are of about one moment.
+        List<Filled> filled =
+                chunks.stream().map(chunk -> new Filled(chunk, chunk.count)).toList();
+        VarHandle.acquireFence();
         var events = new ArrayList<Event>();
-        long total = stragglers.size();
+        long total = 0;
         for (Writer writer : writers) {
-            Contents own = contentsOf(writer, chunks);
+            Contents own = contentsOf(writer, filled);
             events.addAll(own.events());
             total += own.events().size() + own.dropped();
         }
-        events.addAll(stragglers);
+        var missing = new LinkedHashSet<>(stragglers);
+        if (!missing.isEmpty()) events.forEach(missing::remove); // a writer may have taken them in meanwhile
+        events.addAll(missing);
+        total += missing.size();
         events.sort(Comparator.comparingLong(Event::time));
         List<Event> kept = events.subList(Math.max(0, events.size() - capacity), events.size());
         return new Contents(kept, total - kept.size());
     }
 
-    private static Contents contentsOf(Writer writer, List<Chunk> chunks) {
-        var own = new TreeMap<Long, Chunk>();
-        for (Chunk chunk : chunks) {
-            if (chunk.writer == writer) own.put(chunk.number, chunk);
+    private static Contents contentsOf(Writer writer, List<Filled> all) {
+        var own = new TreeMap<Long, Filled>();
+        for (Filled each : all) {
+            if (each.chunk.writer == writer) own.put(each.chunk.number, each);
         }
         var events = new ArrayList<Event>();
         long total = 0;
-        for (Chunk chunk : own.values()) {
-            int count = chunk.count;
-            VarHandle.acquireFence();
+        for (Filled each : own.values()) {
+            Chunk chunk = each.chunk;
+            int count = each.count;
             // A writer that overtook this reader leaves a gap, and what came before it counts as dropped.
             if (chunk.number * CHUNK_EVENTS != total) events.clear();
             for (int i = 0; i < count; i++) events.add(decode(chunk, i));

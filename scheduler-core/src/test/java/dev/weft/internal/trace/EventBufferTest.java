@@ -43,6 +43,18 @@ class EventBufferTest {
         assertThat(timesOf(buffer.contents(List.of()))).containsExactly(5L, 9L, 9L);
     }
 
+    @Test
+    void aStragglerThatHasArrivedMeanwhileIsKeptOnce() {
+        var buffer = new EventBuffer(10, WRITERS);
+        add(buffer.writer(0), 1);
+        List<Event> stragglers =
+                List.of(new Event(Kind.STOPPED, 1, null, null, null), new Event(Kind.STOPPED, 2, null, null, null));
+
+        EventBuffer.Contents contents = buffer.contents(stragglers);
+        assertThat(timesOf(contents)).containsExactly(1L, 2L);
+        assertThat(contents.dropped()).isZero();
+    }
+
     private static void add(EventBuffer.Writer writer, long time) {
         if (writer.isChunkFull()) writer.beginChunk();
         writer.add(Kind.STOPPED, time, EventBuffer.NONE, EventBuffer.NONE, null);
