@@ -144,7 +144,7 @@ public abstract class TaskState extends Waiter implements Job {
         if (limit != null && !limit.isPositive()) return isDone();
         if (stage == RELEASED) return true;
         Latch latch = joiners();
-        if (stage == RELEASED) return true;
+        if (stage == RELEASED) return true; // it may have ended too soon to see this latch
         return latch.await(
                 caller,
                 JOIN,

@@ -13,7 +13,7 @@ sealed class TraceWriter extends Padded permits TraceStripe {
     private static final long DENSE_NANOS = 1_000;
     private static final int MOST_UNTIMED = 7;
 
-    /** False where time can pass between two turns with no event, or where reading it is free. */
+    /** Whether events may get rough times: not between the pumps of a host, nor where reading the clock is free. */
     final boolean sparesClock;
 
     private final TraceRecorder recorder;
