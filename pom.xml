@@ -24,7 +24,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <jspecify.version>1.0.1</jspecify.version>
-    <weft.jvmFlags>--add-opens java.base/java.lang=ALL-UNNAMED --add-exports java.base/jdk.internal.vm=ALL-UNNAMED</weft.jvmFlags>
+    <weft.jvmFlags>--add-opens java.base/java.lang=ALL-UNNAMED</weft.jvmFlags>
     <!-- Empty, so that -DargLine and coverage agents add to the flags above. -->
     <argLine/>
     <!-- Set to false to see the warnings of every module in one run. -->

@@ -88,7 +88,6 @@
                   <mainClass>dev.weft.examples.Launcher</mainClass>
                   <manifestEntries>
                     <Add-Opens>java.base/java.lang</Add-Opens>
-                    <Add-Exports>java.base/jdk.internal.vm</Add-Exports>
                     <Multi-Release>true</Multi-Release>
                   </manifestEntries>
                 </transformer>

@@ -9,10 +9,10 @@ public enum Backend {
     VIRTUAL,
     /**
      * The fastest: bare continuations on one carrier. Tasks share one Thread and its thread-locals, a JDK wait stalls
-     * them all, and no JDK lock, monitor or ScopedValue binding may be held across a switch. Needs {@code --add-exports
-     * java.base/jdk.internal.vm=ALL-UNNAMED}.
+     * them all, and no JDK lock, monitor or ScopedValue binding may be held across a switch. Needs the same flag as
+     * {@link #VIRTUAL}.
      */
     CONTINUATION,
-    /** A thread for each task, all running in parallel. Needs no flag. */
+    /** A thread for each task, all running in parallel. Needs no flag, but without it a deadlock is only suspected. */
     THREADS
 }

@@ -39,7 +39,15 @@ class MisuseTest {
     @Test
     void theContinuationBackendWithoutItsFlagPrintsTheFlag() throws Exception {
         assertThat(program().flags("-Dweft.backend=continuation").run().stderr())
-                .contains("--add-exports java.base/jdk.internal.vm=ALL-UNNAMED");
+                .contains("--add-opens java.base/java.lang=ALL-UNNAMED");
+    }
+
+    @Test
+    void theContinuationBackendAlsoRunsWithOnlyItsOwnPackageExported() throws Exception {
+        var result = program()
+                .flags("-Dweft.backend=continuation", "--add-exports=java.base/jdk.internal.vm=ALL-UNNAMED")
+                .run();
+        assertThat(result.stdout()).as(result.stderr()).isEqualToIgnoringNewLines("false");
     }
 
     @Test

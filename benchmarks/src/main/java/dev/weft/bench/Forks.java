@@ -25,7 +25,6 @@ final class Forks {
     private static final int HANG_MINUTES = 2;
     private static final List<String> JVM_FLAGS = List.of(
             "--add-opens=java.base/java.lang=ALL-UNNAMED",
-            "--add-exports=java.base/jdk.internal.vm=ALL-UNNAMED",
             "-Djdk.virtualThreadScheduler.parallelism=1",
             "-Djdk.virtualThreadScheduler.maxPoolSize=1",
             "--sun-misc-unsafe-memory-access=allow",

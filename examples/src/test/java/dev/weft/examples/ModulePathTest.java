@@ -55,7 +55,7 @@ class ModulePathTest {
     void theDocumentedFlagsAreEnough() {
         for (Result result : List.of(
                 run("--add-opens=java.base/java.lang=dev.weft"),
-                run("--add-exports=java.base/jdk.internal.vm=dev.weft", "-Dweft.backend=continuation"),
+                run("--add-opens=java.base/java.lang=dev.weft", "-Dweft.backend=continuation"),
                 run("-Dweft.backend=threads"))) {
             assertThat(result.stderr()).contains("all tasks are asleep");
             assertThat(result.stdout()).isEqualTo("hello");

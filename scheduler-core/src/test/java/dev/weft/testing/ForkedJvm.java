@@ -29,10 +29,9 @@ public final class ForkedJvm {
         return new ForkedJvm(mainClass.getName());
     }
 
-    /** Adds the flags that both single-carrier backends need. */
+    /** Adds the flag that the single-carrier backends and a proof of deadlock need. */
     public ForkedJvm withWeftFlags() {
-        return flags(
-                "--add-opens=java.base/java.lang=ALL-UNNAMED", "--add-exports=java.base/jdk.internal.vm=ALL-UNNAMED");
+        return flags("--add-opens=java.base/java.lang=ALL-UNNAMED");
     }
 
     public ForkedJvm flags(String... more) {

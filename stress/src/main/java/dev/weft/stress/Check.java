@@ -16,9 +16,8 @@ record Check(String name, List<String> command, Pattern report) {
     /** As a program: this JDK's {@code java}, with Weft's flags and class path. */
     static final String JAVA = "java";
 
-    /** The flags of both single-carrier backends. */
-    static final List<String> WEFT_FLAGS = List.of(
-            "--add-opens=java.base/java.lang=ALL-UNNAMED", "--add-exports=java.base/jdk.internal.vm=ALL-UNNAMED");
+    /** The flag of both single-carrier backends. */
+    static final List<String> WEFT_FLAGS = List.of("--add-opens=java.base/java.lang=ALL-UNNAMED");
 
     private Check(String name, String report, Object... command) {
         this(name, List.of(command).stream().map(String::valueOf).toList(), Pattern.compile(report));

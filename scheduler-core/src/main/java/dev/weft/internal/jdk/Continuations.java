@@ -14,14 +14,19 @@ public final class Continuations {
 
     /** Throws an IllegalStateException that says what to do, unless the other methods will work. */
     public static void require() {
-        boolean exported = Thread.class.getModule().isExported(PACKAGE, Continuations.class.getModule());
+        boolean granted = JdkPackages.hasFlag() || isExported();
         @Nullable Throwable mismatch = null;
         try {
-            if (exported) MethodHandles.lookup().ensureInitialized(Internals.class);
+            if (granted) MethodHandles.lookup().ensureInitialized(Internals.class);
         } catch (IllegalAccessException | LinkageError e) {
             mismatch = e;
         }
-        new JdkAccess("continuation", "--add-exports", PACKAGE, exported, mismatch).require();
+        new JdkAccess("continuation", "--add-opens", "java.lang", granted, mismatch).require();
+    }
+
+    /** This backend needs only public methods, so a JVM that exports their package can do without the flag. */
+    private static boolean isExported() {
+        return Thread.class.getModule().isExported(PACKAGE, Continuations.class.getModule());
     }
 
     /** Returns a continuation that has not run yet. */
@@ -71,6 +76,7 @@ public final class Continuations {
 
         static {
             try {
+                if (!isExported()) JdkPackages.open(PACKAGE);
                 var lookup = MethodHandles.lookup();
                 Class<?> type = Class.forName(PACKAGE + ".Continuation");
                 Class<?> scopeType = Class.forName(PACKAGE + ".ContinuationScope");
