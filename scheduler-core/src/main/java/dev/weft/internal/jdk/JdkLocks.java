@@ -1,0 +1,90 @@
+package dev.weft.internal.jdk;
+
+import static java.lang.invoke.MethodType.methodType;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.util.concurrent.locks.AbstractOwnableSynchronizer;
+import java.util.concurrent.locks.AbstractQueuedLongSynchronizer;
+import java.util.concurrent.locks.AbstractQueuedSynchronizer;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a ReentrantLock or a ReentrantReadWriteLock, given the blocker of a thread that is parked on it. Other
+ * synchronizers are left alone, since a thread that is not their owner may be allowed to release them.
+ */
+public final class JdkLocks {
+    /** Whether the flag was given and this JDK has the expected internals. */
+    public static final boolean USABLE = isUsable();
+
+    private JdkLocks() {}
+
+    private static boolean isUsable() {
+        try {
+            if (JdkPackages.hasFlag()) MethodHandles.lookup().ensureInitialized(Internals.class);
+            return JdkPackages.hasFlag();
+        } catch (IllegalAccessException | LinkageError _) {
+            return false;
+        }
+    }
+
+    /** Returns the simple name of the lock that a blocker of this class belongs to, or null. Needs no flag. */
+    public static @Nullable String kindOf(String blockerClass) {
+        if (blockerClass.startsWith(ReentrantLock.class.getName() + "$")) return "ReentrantLock";
+        return blockerClass.startsWith(ReentrantReadWriteLock.class.getName() + "$") ? "ReentrantReadWriteLock" : null;
+    }
+
+    /** Returns the thread that holds the blocker's lock exclusively, or null if none does or that cannot be seen. */
+    public static @Nullable Thread ownerOf(@Nullable Object blocker) {
+        if (!USABLE || !(blocker instanceof AbstractOwnableSynchronizer lock) || !isLock(lock)) return null;
+        try {
+            return (Thread) Internals.OWNER.invokeExact(lock);
+        } catch (Throwable e) {
+            throw JdkAccess.unchecked(e);
+        }
+    }
+
+    /** Returns whether threads that wait for one of the two locks have this as their blocker. */
+    static boolean isLock(Object blocker) {
+        Class<?> host = blocker.getClass().getNestHost();
+        return host == ReentrantLock.class || host == ReentrantReadWriteLock.class;
+    }
+
+    /** Returns the synchronizer behind a condition, and any other blocker as it is. Needs {@link #USABLE}. */
+    static Object behind(Object blocker) {
+        try {
+            return switch (blocker) {
+                case AbstractQueuedSynchronizer.ConditionObject _ -> Internals.LOCK_OF_CONDITION.invoke(blocker);
+                case AbstractQueuedLongSynchronizer.ConditionObject _ ->
+                    Internals.LOCK_OF_LONG_CONDITION.invoke(blocker);
+                default -> blocker;
+            };
+        } catch (Throwable e) {
+            throw JdkAccess.unchecked(e);
+        }
+    }
+
+    private static final class Internals {
+        static final MethodHandle OWNER;
+        static final MethodHandle LOCK_OF_CONDITION;
+        static final MethodHandle LOCK_OF_LONG_CONDITION;
+
+        static {
+            try {
+                Class<?> ownable = AbstractOwnableSynchronizer.class;
+                OWNER = JdkPackages.lookupIn(ownable.getName())
+                        .findVirtual(ownable, "getExclusiveOwnerThread", methodType(Thread.class));
+                LOCK_OF_CONDITION = outerOf(AbstractQueuedSynchronizer.ConditionObject.class);
+                LOCK_OF_LONG_CONDITION = outerOf(AbstractQueuedLongSynchronizer.ConditionObject.class);
+            } catch (ReflectiveOperationException e) {
+                throw new LinkageError("java.util.concurrent.locks has changed", e);
+            }
+        }
+
+        private static MethodHandle outerOf(Class<?> inner) throws ReflectiveOperationException {
+            return JdkPackages.lookupIn(inner.getName()).findGetter(inner, "this$0", inner.getEnclosingClass());
+        }
+    }
+}

@@ -1,0 +1,127 @@
+package dev.weft.internal.jdk;
+
+import dev.weft.internal.jdk.Monitors.View;
+import java.util.IdentityHashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One look at who holds the JDK locks that threads wait for. The threads run on, so an answer can be stale. */
+public final class LockOwners {
+    // A monitor does not say who holds it, so the owner is sought among threads. Each is read at most once, and none
+    // is read unless some thread waits for a monitor.
+
+    /** Whether the flag was given and this JDK has the expected internals. */
+    public static final boolean USABLE = JdkLocks.USABLE && Monitors.USABLE;
+
+    private static final View UNREADABLE = new View(List.of(), null, false);
+
+    private final Supplier<Stream<Thread>> suspects;
+    private final Supplier<Stream<Thread>> bystanders;
+    private final Map<Thread, View> views = new IdentityHashMap<>();
+    private final Map<Object, Thread> owners = new IdentityHashMap<>();
+    private @Nullable Iterator<Thread> unreadBystanders;
+
+    /**
+     * Needs {@link #USABLE}.
+     *
+     * @param suspects the threads that are all read when the first monitor's owner is sought
+     * @param bystanders the threads that are read after those, until the owner is found
+     */
+    public LockOwners(Supplier<Stream<Thread>> suspects, Supplier<Stream<Thread>> bystanders) {
+        this.suspects = suspects;
+        this.bystanders = bystanders;
+    }
+
+    /** Returns whether a thread waits for a lock, or on a condition whose lock is held. Reads no stack. */
+    public static boolean isHeldUp(Thread thread) {
+        Thread.State state = thread.getState();
+        if (state != Thread.State.WAITING) return state == Thread.State.BLOCKED;
+        Object blocker = LockSupport.getBlocker(thread);
+        if (blocker == null) return false;
+        return JdkLocks.isLock(blocker) || (USABLE && JdkLocks.ownerOf(JdkLocks.behind(blocker)) != null);
+    }
+
+    /** Like {@link #isHeldUp}, and also true for a thread that may be in {@code Object.wait}. Needs {@link #USABLE}. */
+    public static boolean mayNeedLock(Thread thread) {
+        return isHeldUp(thread) || Monitors.mayBeInWait(thread);
+    }
+
+    /** Returns the lock without which a thread cannot go on, or null if there is none. */
+    public @Nullable LockWait awaitedBy(Thread thread) {
+        Thread.State state = thread.getState();
+        if (state == Thread.State.WAITING && LockSupport.getBlocker(thread) instanceof Object blocker) {
+            return lockAwaitedBy(thread, blocker);
+        }
+        return state == Thread.State.BLOCKED || Monitors.mayBeInWait(thread) ? monitorAwaitedBy(thread) : null;
+    }
+
+    /** A signalled thread stays parked on its condition until the lock is free, and any other needs the lock too. */
+    private static @Nullable LockWait lockAwaitedBy(Thread thread, Object blocker) {
+        Object lock = JdkLocks.behind(blocker);
+        if (!JdkLocks.isLock(lock)) return null;
+        Thread owner = JdkLocks.ownerOf(lock);
+        boolean retaking = lock != blocker;
+        if (owner == thread || (retaking && owner == null)) return null;
+        String kind = Objects.requireNonNull(JdkLocks.kindOf(lock.getClass().getName()));
+        return LockWait.forLock(kind, System.identityHashCode(lock), owner, retaking);
+    }
+
+    private @Nullable LockWait monitorAwaitedBy(Thread thread) {
+        View view = read(thread);
+        if (view.awaited() == null && !view.inWait()) return null;
+        readSuspects();
+        Object monitor = view.awaited() != null ? view.awaited() : releasedBy(thread, view);
+        if (monitor == null) return null;
+        // Nobody holds the monitor of most threads in Object.wait, so a search for its owner would be in vain.
+        Thread owner = view.inWait() ? owners.get(monitor) : ownerOf(monitor);
+        if (owner == thread || (view.inWait() && owner == null)) return null;
+        return LockWait.forMonitor(monitor.getClass().getName(), System.identityHashCode(monitor), owner, view.inWait());
+    }
+
+    private void readSuspects() {
+        if (unreadBystanders != null) return;
+        suspects.get().forEach(this::read);
+        views.forEach((thread, view) -> {
+            if (view.inWait() && view.awaited() == null && releasedBy(thread, view) instanceof Object released) {
+                noteOwner(thread, view, released);
+            }
+        });
+        unreadBystanders = Stream.of(bystanders).flatMap(Supplier::get).iterator();
+    }
+
+    private @Nullable Thread ownerOf(Object monitor) {
+        Iterator<Thread> unread = Objects.requireNonNull(unreadBystanders);
+        while (!owners.containsKey(monitor) && unread.hasNext()) read(unread.next());
+        return owners.get(monitor);
+    }
+
+    private View read(Thread thread) {
+        View view = views.get(thread);
+        if (view != null) return view;
+        view = Objects.requireNonNullElse(Monitors.of(thread), UNREADABLE);
+        views.put(thread, view);
+        // A thread in Object.wait that names no monitor has released one of those it entered, so none is sure.
+        if (!view.inWait() || view.awaited() != null) noteOwner(thread, view, view.awaited());
+        return view;
+    }
+
+    /** Tells which monitor a notified thread waits for: the one that it has entered and another thread holds. */
+    private @Nullable Object releasedBy(Thread thread, View view) {
+        for (Object monitor : view.entered()) {
+            if (owners.getOrDefault(monitor, thread) != thread) return monitor;
+        }
+        return null;
+    }
+
+    private void noteOwner(Thread thread, View view, @Nullable Object released) {
+        for (Object monitor : view.entered()) {
+            if (monitor != released) owners.put(monitor, thread);
+        }
+    }
+}
