@@ -13,6 +13,7 @@ import com.google.gson.JsonObject;
 import com.google.gson.Strictness;
 import dev.weft.DeadlockException;
 import dev.weft.Scheduler;
+import dev.weft.diagnostics.Snapshot;
 import dev.weft.sync.Mutex;
 import dev.weft.testing.ForkedJvm;
 import java.io.IOException;
@@ -44,6 +45,25 @@ class FormatsTest {
                     .contains("Cycle: " + HOSTILE_QUOTED, "Mutex " + HOSTILE_QUOTED)
                     .doesNotContain("\nHint", "\u001b");
         }
+    }
+
+    @Test
+    void halfASurrogatePairIsEscapedSoThatEveryFormCanBeWritten(@TempDir Path directory) throws IOException {
+        String cut = "\ude00 \ud83d\ude00 \ud83d";
+        DeadlockException stuck = catchThrowableOfType(
+                DeadlockException.class,
+                () -> Scheduler.builder().name(cut).run(() -> lockCycle(cut, "plain", new Mutex().named(cut), new Mutex())
+                        .getFirst()
+                        .join()));
+        Snapshot snapshot = stuck.snapshot();
+        Path file = directory.resolve("report");
+
+        for (String text : List.of(stuck.getMessage(), snapshot.toText(), snapshot.toDot())) {
+            assertThat(Files.readString(Files.writeString(file, text)).replace("\\\\", "\\"))
+                    .contains("\\ude00 \ud83d\ude00 \\ud83d");
+        }
+        JsonObject json = parse(Files.readString(Files.writeString(file, snapshot.toJson())));
+        assertThat(json.get("scheduler").getAsString()).isEqualTo(cut);
     }
 
     @Test

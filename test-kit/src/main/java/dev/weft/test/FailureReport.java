@@ -1,6 +1,7 @@
 package dev.weft.test;
 
 import dev.weft.DeadlockException;
+import dev.weft.internal.hooks.Simulator;
 import dev.weft.internal.hooks.Trace;
 import dev.weft.test.internal.Token;
 import java.io.IOException;
@@ -30,7 +31,7 @@ final class FailureReport {
                 + (finding.trace() == null ? "" : writeTimeline(plan, test, finding, finding.trace()))
                 + "\n  Replay: " + command(test) + "-Dweft.replay=" + token
                 + (replayed || token.script() == null ? "" : "   # or search again: " + searchAgain(plan, token));
-        return new ExplorationFailure(message, finding.failure(), token.seed(), token.run(), token.toString());
+        return new ExplorationFailure(Simulator.encodable(message), finding.failure(), token.seed(), token.run(), token.toString());
     }
 
     private static String describe(Throwable failure) {

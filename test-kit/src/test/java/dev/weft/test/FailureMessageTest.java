@@ -163,6 +163,17 @@ class FailureMessageTest {
     }
 
     @Test
+    void halfASurrogatePairInANameOrAMessageIsEscaped() {
+        var failure = failureOf(options(), () -> {
+            go("task \ud83d", () -> Chan.unbuffered().named("chan \ud83d").close()).join();
+            throw new AssertionError("message \ud83d");
+        });
+        assertThat(failure.getMessage())
+                .contains("task \\ud83d", "chan \\ud83d", "message \\ud83d")
+                .doesNotContain("\ud83d");
+    }
+
+    @Test
     void aBodyThatBranchesOnACounterIsNondeterministicAtItsFirstOtherStep() {
         var counter = new AtomicInteger();
         var failure = failureOf(options(), () -> {

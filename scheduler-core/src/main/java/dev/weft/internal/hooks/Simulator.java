@@ -66,6 +66,11 @@ public interface Simulator {
         return Text.quote(name);
     }
 
+    /** Returns a text that can be written in UTF-8, whatever users' text it holds. */
+    static String encodable(String text) {
+        return Text.encodable(text);
+    }
+
     /** Returns the user's line in a stack as reports show it, or null if there is none. */
     static @Nullable String siteIn(StackTraceElement[] stack) {
         StackTraceElement frame = UserFrames.find(stack);

@@ -9,34 +9,50 @@ public final class Text {
         return '"' + oneLine(name.replace("\\", "\\\\").replace("\"", "\\\"")) + '"';
     }
 
-    /** Returns the text with Java's escapes for line breaks and other control characters. */
+    /** Returns the text {@linkplain #encodable encodable}, with Java's escapes for control characters too. */
     public static String oneLine(String text) {
-        var line = new StringBuilder(text.length());
-        for (int i = 0; i < text.length(); i++) {
-            char c = text.charAt(i);
-            switch (c) {
-                case '\n' -> line.append("\\n");
-                case '\r' -> line.append("\\r");
-                case '\t' -> line.append("\\t");
-                default -> {
-                    if (breaksLayout(c)) line.append(String.format("\\u%04x", (int) c));
-                    else line.append(c);
-                }
-            }
-        }
-        return line.toString();
+        return escape(text, true);
+    }
+
+    /** Returns the text with Java's escape for each lone surrogate, which a strict encoder would refuse to write. */
+    public static String encodable(String text) {
+        return escape(text, false);
     }
 
     /** Returns an exception's text, even if its own way to give that is broken. */
     public static String describe(Throwable failure) {
         try {
-            return String.valueOf(failure.toString());
+            return encodable(String.valueOf(failure.toString()));
         } catch (RuntimeException _) {
             return failure.getClass().getName();
         }
     }
 
-    private static boolean breaksLayout(char c) {
+    private static String escape(String text, boolean onOneLine) {
+        var escaped = new StringBuilder(text.length());
+        for (int i = 0; i < text.length(); ) {
+            int c = text.codePointAt(i);
+            if (isHalfAPair(c) || (onOneLine && breaksLayout(c))) escaped.append(escapeOf(c));
+            else escaped.appendCodePoint(c);
+            i += Character.charCount(c);
+        }
+        return escaped.toString();
+    }
+
+    private static String escapeOf(int c) {
+        return switch (c) {
+            case '\n' -> "\\n";
+            case '\r' -> "\\r";
+            case '\t' -> "\\t";
+            default -> String.format("\\u%04x", c);
+        };
+    }
+
+    private static boolean isHalfAPair(int codePoint) {
+        return Character.getType(codePoint) == Character.SURROGATE;
+    }
+
+    private static boolean breaksLayout(int c) {
         boolean separatesOrReorders = (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
         return Character.isISOControl(c) || separatesOrReorders;
     }

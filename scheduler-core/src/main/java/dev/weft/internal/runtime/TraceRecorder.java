@@ -58,7 +58,8 @@ abstract sealed class TraceRecorder implements Observer permits CarrierRecorder,
     private @Nullable Object labelOf(@Nullable Object subject) {
         if (subject instanceof Throwable failure) {
             String text = Text.describe(failure);
-            return text.length() > LONGEST_FAILURE ? text.substring(0, LONGEST_FAILURE) + "..." : text;
+            if (text.codePointCount(0, text.length()) <= LONGEST_FAILURE) return text;
+            return text.substring(0, text.offsetByCodePoints(0, LONGEST_FAILURE)) + "...";
         }
         if (!(subject instanceof Waiter cause)) return null;
         if (cause.scheduler == null) return Thread.currentThread() == scheduler.dispatcher.carrier ? null : "" + cause;
