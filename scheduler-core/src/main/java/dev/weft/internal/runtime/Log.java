@@ -13,6 +13,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.ILoggerFactory;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 import org.slf4j.helpers.NOPLoggerFactory;
@@ -41,8 +42,10 @@ final class Log {
 
     private static final Queue<Entry> QUEUE = new ConcurrentLinkedQueue<>(); // an entry stays until it is out
     private static final AtomicBoolean DRAINING = new AtomicBoolean();
-    private static final AtomicBoolean HOOKED = new AtomicBoolean();
     private static @Nullable Thread lastCall; // belongs to whoever set DRAINING
+
+    /** Also belongs to whoever set DRAINING. It stays only while messages wait, since it keeps Weft's class loader. */
+    private static @Nullable Thread exitHook;
 
     private Log() {}
 
@@ -58,24 +61,14 @@ final class Log {
     }
 
     private static void add(Entry entry) {
-        if (HOOKED.compareAndSet(false, true)) flushAtExit();
         QUEUE.add(entry);
         drainSoon();
-    }
-
-    private static void flushAtExit() {
-        try {
-            Runtime.getRuntime().addShutdownHook(OwnThread.service("weft-log-flush", Log::flush));
-        } catch (IllegalStateException _) {
-            // The JVM is exiting already.
-        } catch (OutOfMemoryError _) {
-            HOOKED.set(false);
-        }
     }
 
     private static void drainSoon() {
         if (QUEUE.isEmpty() || !DRAINING.compareAndSet(false, true)) return;
         try {
+            if (exitHook == null) exitHook = addExitHook();
             OwnThread.service("weft-log", Log::drain).start();
         } catch (OutOfMemoryError _) {
             // The next message, or the JVM's exit, tries again.
@@ -93,8 +86,29 @@ final class Log {
                 }
             }
         } finally {
+            Thread hook = exitHook;
+            exitHook = null;
             DRAINING.set(false);
-            drainSoon();
+            drainSoon(); // first, so that a message that has just come is never without a hook
+            if (hook != null) removeExitHook(hook);
+        }
+    }
+
+    private static @Nullable Thread addExitHook() {
+        try {
+            Thread hook = OwnThread.service("weft-log-flush", Log::flush);
+            Runtime.getRuntime().addShutdownHook(hook);
+            return hook;
+        } catch (IllegalStateException _) {
+            return null; // the JVM is exiting already
+        }
+    }
+
+    private static void removeExitHook(Thread hook) {
+        try {
+            Runtime.getRuntime().removeShutdownHook(hook);
+        } catch (IllegalStateException _) {
+            // The JVM is exiting already.
         }
     }
 
@@ -127,12 +141,12 @@ final class Log {
         if (factory instanceof NOPLoggerFactory || factory instanceof SubstituteLoggerFactory) {
             System.err.print(entry.asText());
             System.err.flush();
-        } else {
-            factory.getLogger(LOGGER)
-                    .atLevel(entry.level())
-                    .setCause(entry.failure())
-                    .log("{}", entry.message());
+            return;
         }
+        // Only calls that slf4j-api 1.7 has too, since the application chooses the version.
+        Logger logger = factory.getLogger(LOGGER);
+        if (entry.level() == Level.ERROR) logger.error(entry.message(), entry.failure());
+        else logger.warn(entry.message());
     }
 
     private static void writeDirectly(Entry entry) {
