@@ -21,6 +21,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -114,6 +115,28 @@ class JdkWaitsTest {
     void otherVirtualThreadsSocketsWorkWhileTheCarrierIsBusyAndAfterTheRun() throws Exception {
         var result = ForkedJvm.of(FirstSocketInATask.class).withWeftFlags().run();
         assertThat(result.stdout().lines()).as(result.stderr()).containsExactly("during", "after");
+    }
+
+    @Test
+    @EnabledForJreRange(minVersion = 26)
+    void aPollerForEachCarrierIsNoTasksChildAndSoHidesNoDeadlock() {
+        var result = ForkedJvm.of(SocketThenDeadlock.class)
+                .withWeftFlags()
+                .flags("-Djdk.pollerMode=3")
+                .run();
+        assertThat(result.stdout()).as(result.stderr()).contains("all tasks are asleep");
+    }
+
+    static final class SocketThenDeadlock {
+        public static void main(String[] args) throws Exception {
+            try (var pair = new SocketPair()) {
+                System.out.print(Runs.deadlockReport(Backend.VIRTUAL, () -> {
+                    assertOthersRunDuring(pair::read, pair::write);
+                    Task main = Task.current();
+                    Weft.go(() -> main.join()).join();
+                }));
+            }
+        }
     }
 
     static final class FirstSocketInATask {

@@ -1,5 +1,6 @@
 package dev.weft.bench.programs;
 
+import dev.weft.internal.jdk.SocketPollers;
 import dev.weft.internal.jdk.VirtualThreads;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
@@ -11,7 +12,8 @@ final class OwnCarrier implements ThreadFactory {
 
     /** On a platform thread, or the pollers would inherit its scheduler. */
     OwnCarrier() {
-        VirtualThreads.startPollers();
+        VirtualThreads.require();
+        SocketPollers.start();
     }
 
     @Override

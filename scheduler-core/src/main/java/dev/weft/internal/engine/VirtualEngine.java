@@ -1,5 +1,6 @@
 package dev.weft.internal.engine;
 
+import dev.weft.internal.jdk.SocketPollers;
 import dev.weft.internal.jdk.UnmountedStacks;
 import dev.weft.internal.jdk.VirtualThreads;
 import java.util.Objects;
@@ -11,10 +12,11 @@ import org.jspecify.annotations.Nullable;
 public final class VirtualEngine extends CarrierEngine {
     // A job's fiber is the runnable that the JDK hands to its executor. It is the same each time for one thread, it
     // first comes while the thread starts, and running it in vain does nothing.
+    private final KeptTurns keptTurns = new KeptTurns();
     private @Nullable Thread carrier; // set before the first job starts
     private boolean unparking; // written by the carrier, which alone acts on it
 
-    /** Fails if the JVM lacks the flag or the expected internals. */
+    /** Fails if the JVM lacks the flag, the expected internals or their expected behaviour. */
     public VirtualEngine() {
         VirtualThreads.require();
     }
@@ -23,7 +25,7 @@ public final class VirtualEngine extends CarrierEngine {
     public void prepare() {
         if (carrier != null) return; // a simulation uses one engine for all of its runs
         carrier = Thread.currentThread();
-        VirtualThreads.startPollers();
+        SocketPollers.start();
     }
 
     @Override
@@ -46,7 +48,7 @@ public final class VirtualEngine extends CarrierEngine {
         Object own = job.fiber();
         if (runnable == own) {
             boolean resuming = unparking && Thread.currentThread() == carrier;
-            if (!resuming && !job.requestResume()) release(job);
+            if (!resuming && !keptTurns.wakes(job) && !job.requestResume()) release(job);
         } else if (own == null) {
             job.fiber(runnable);
         } else {
@@ -57,9 +59,11 @@ public final class VirtualEngine extends CarrierEngine {
 
     @Override
     public void resume(CarrierJob job, boolean suspended) {
+        Thread thread = threadOf(job);
         // Unparking here and not in the waker: a stack overflow inside unpark would lose the task.
-        if (suspended) unpark(threadOf(job));
+        if (suspended) unpark(thread);
         stepOf(job).run();
+        if (KeptTurns.mayKeep(thread)) keptTurns.finish(job, thread, stepOf(job));
     }
 
     private void unpark(Thread thread) {

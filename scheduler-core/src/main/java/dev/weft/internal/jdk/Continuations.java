@@ -21,6 +21,7 @@ public final class Continuations {
         } catch (IllegalAccessException | LinkageError e) {
             mismatch = e;
         }
+        if (granted && mismatch == null) mismatch = SelfTest.OF_CONTINUATIONS.fault();
         new JdkAccess("continuation", "--add-opens", "java.lang", granted, mismatch).require();
     }
 

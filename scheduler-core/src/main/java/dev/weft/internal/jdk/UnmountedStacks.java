@@ -22,8 +22,8 @@ public final class UnmountedStacks {
     // uses for that: nobody mounts it then, and an unpark only leaves its permit, which the holder has to act on.
     private static final int USUAL_DEPTH = 16;
 
-    /** A JDK with other internals gives the same frames more slowly: a report must not be lost for that. */
-    private static final boolean HAS_SHORTCUT = hasShortcut();
+    /** An untested JDK, or one with other internals, gives the same frames more slowly. */
+    private static final boolean HAS_SHORTCUT = SelfTest.IS_TESTED_JDK && hasShortcut();
 
     /** The JVM has one object for each method, for as long as anyone holds it. */
     private record Place(Object method, int bytecodeIndex) {

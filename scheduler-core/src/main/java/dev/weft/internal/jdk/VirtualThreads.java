@@ -29,9 +29,15 @@ public final class VirtualThreads {
 
     private VirtualThreads() {}
 
-    /** Throws an IllegalStateException that says what to do, unless {@link #USABLE}. */
+    /** Throws an IllegalStateException that says what to do, unless {@link #USABLE} and the JDK behaves as expected. */
     public static void require() {
         ACCESS.require();
+        if (SelfTest.OF_VIRTUAL_THREADS.fault() instanceof Throwable fault) refuse(fault);
+    }
+
+    /** Throws the IllegalStateException that says that this JDK is not what the backend needs. */
+    static void refuse(Throwable fault) {
+        new JdkAccess(ACCESS.backend(), ACCESS.option(), ACCESS.packageName(), true, fault).require();
     }
 
     /** Returns an unstarted virtual thread that hands itself to {@code executor} whenever it can run. */
@@ -58,6 +64,16 @@ public final class VirtualThreads {
         return Internals.STATE.compareAndSet(virtual, Internals.PARKED, Internals.UNPARKED);
     }
 
+    /** Returns whether a virtual thread is unmounted in an untimed park. */
+    static boolean isParked(Thread virtual) {
+        return (int) Internals.STATE.getVolatile(virtual) == Internals.PARKED;
+    }
+
+    /** Returns whether a virtual thread is on a carrier. One that is, and waits, is pinned. */
+    public static boolean isMounted(Thread virtual) {
+        return (Thread) Internals.CARRIER.getVolatile(virtual) != null;
+    }
+
     /** Returns the scheduler of the JVM's ordinary virtual threads. */
     public static Executor defaultScheduler() {
         return Internals.DEFAULT_SCHEDULER;
@@ -72,24 +88,13 @@ public final class VirtualThreads {
         }
     }
 
-    /**
-     * Starts the JVM-wide socket pollers from the calling platform thread. They are virtual threads, so if a task were
-     * first to block on a socket they would inherit its executor.
-     */
-    public static void startPollers() {
-        try {
-            Class.forName("sun.nio.ch.Poller");
-        } catch (ClassNotFoundException e) {
-            new JdkAccess(ACCESS.backend(), ACCESS.option(), ACCESS.packageName(), true, e).require();
-        }
-    }
-
     private static final class Internals {
         static final MethodHandle CREATE;
         static final MethodHandle YIELD_PROCESSOR;
         static final Class<?> TYPE;
         static final VarHandle EXECUTOR;
         static final VarHandle STATE;
+        static final VarHandle CARRIER;
         static final int PARKED;
         static final int UNPARKED;
         static final Executor DEFAULT_SCHEDULER;
@@ -103,6 +108,7 @@ public final class VirtualThreads {
                 EXECUTOR = lookup.findVarHandle(type, "scheduler", Executor.class);
                 TYPE = type;
                 STATE = lookup.findVarHandle(type, "state", int.class);
+                CARRIER = lookup.findVarHandle(type, "carrierThread", Thread.class);
                 PARKED =
                         (int) lookup.findStaticGetter(type, "PARKED", int.class).invokeExact();
                 UNPARKED = (int)

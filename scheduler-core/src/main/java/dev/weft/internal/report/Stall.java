@@ -1,9 +1,11 @@
 package dev.weft.internal.report;
 
 import dev.weft.Backend;
+import dev.weft.internal.jdk.ClassInitializers.Initializer;
 import dev.weft.internal.runtime.Text;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param task its label
  * @param waits whether its thread is waiting, and not working
+ * @param awaited the initializers of which it waits for one, or none if it waits for no class
  * @param polled the operation that it keeps trying, if any
  */
 public record Stall(
@@ -21,6 +24,7 @@ public record Stall(
         Duration lasted,
         List<StackTraceElement> stack,
         boolean waits,
+        List<Initializer> awaited,
         @Nullable String polled) {
     private static final List<String> FILE_CLASSES = List.of(
             "java.io.FileInputStream",
@@ -44,6 +48,11 @@ public record Stall(
 
     /** Returns the likeliest cause. */
     public Cause cause() {
+        if (!awaited.isEmpty()) {
+            return new Cause(
+                    "a wait for " + awaited.stream().map(Stall::classOf).collect(Collectors.joining(", or for ")),
+                    "initialize the class before the tasks start, or move slow work out of its static initializer");
+        }
         StackTraceElement call = UserFrames.jdkCall(stack);
         String in = call == null ? "" : ", in " + UserFrames.method(call);
         String initializing = classBeingInitialized();
@@ -78,6 +87,17 @@ public record Stall(
         return new Cause(
                 "computing without a switch point",
                 "wrap the work in Weft.blocking, or call Weft.yieldNow() now and then");
+    }
+
+    private static String classOf(Initializer initializer) {
+        return "the class " + String.join(" or ", initializer.classes()) + ", which " + label(initializer.thread())
+                + " is initializing";
+    }
+
+    /** Returns the words for a thread that is no task. */
+    public static String label(Thread thread) {
+        String name = thread.getName();
+        return name.isEmpty() ? "thread #" + thread.threadId() : "thread " + Text.quote(name);
     }
 
     /** Returns the classes between the user's line and the top of the stack. */

@@ -1,25 +1,38 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.internal.jdk.ClassInitializers;
+import dev.weft.internal.jdk.ClassInitializers.Initializer;
 import dev.weft.internal.monitoring.FlightEvents;
 import dev.weft.internal.report.Phrases;
 import dev.weft.internal.report.Stall;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** Notices a task that keeps the carrier from others, and reports that turn once. Runs on the watchdog's thread. */
+/**
+ * Notices a task that keeps the carrier from others, reports that turn once, and has it checked for a deadlock. Runs on
+ * the watchdog's thread.
+ */
 final class Stalls {
     // It reads the carrier's plain fields. They stand still during a stall, and a wrong reading does not last.
     // Time counts only while someone is held up: a task that is alone may compute for as long as it likes.
+    private static final int FIRST_DEADLOCK_CHECK_TICKS = 10;
+    private static final int LONGEST_DEADLOCK_CHECK_GAP_TICKS = 600;
+
     private final RunLoop loop;
     private final int threshold;
+    private final Executor inspector;
     private long turn = -1;
+    private int turnSeenAt;
+    private long deadlockCheckAfter;
     private boolean holdingUp;
     private int holdingUpSince;
     private boolean reported;
     private @Nullable SpinProbe probe;
 
-    Stalls(RunLoop loop, int threshold) {
+    Stalls(RunLoop loop, int threshold, Executor inspector) {
+        this.inspector = inspector;
         this.loop = loop;
         this.threshold = threshold;
     }
@@ -28,6 +41,8 @@ final class Stalls {
         long present = loop.switches;
         if (!(loop.carrier.running instanceof CarrierTask task) || present != turn) {
             turn = present;
+            turnSeenAt = WatchClock.ticks;
+            deadlockCheckAfter = Math.min(threshold, FIRST_DEADLOCK_CHECK_TICKS);
             holdingUp = false;
             reported = false;
             dropProbe();
@@ -35,11 +50,20 @@ final class Stalls {
         }
         boolean pinned = task.suspended && task.thread != null;
         try {
+            checkForDeadlock();
             if (!reported) measure(task, pinned);
         } finally {
             // With the heap full a virtual thread's park keeps the carrier, also once there is room again.
             if (pinned) LockSupport.unpark(task.thread);
         }
+    }
+
+    /** A deadlock can form at any time in a long turn. A check stops the JVM briefly, so they come ever more rarely. */
+    private void checkForDeadlock() {
+        if (WatchClock.ticksSince(turnSeenAt) < deadlockCheckAfter) return;
+        deadlockCheckAfter += Math.min(deadlockCheckAfter, LONGEST_DEADLOCK_CHECK_GAP_TICKS);
+        long checked = turn;
+        inspector.execute(() -> CarrierDeadlock.failIfFound(loop, checked));
     }
 
     private void measure(CarrierTask task, boolean pinned) {
@@ -61,8 +85,12 @@ final class Stalls {
     }
 
     private Thread.State stateOf(CarrierTask task) {
+        return threadOf(task).getState();
+    }
+
+    private Thread threadOf(CarrierTask task) {
         Thread own = task.thread;
-        return (own != null ? own : loop.carrier).getState();
+        return own != null ? own : loop.carrier;
     }
 
     private static boolean isUntimedWait(Thread.State state) {
@@ -72,6 +100,7 @@ final class Stalls {
     private void report(CarrierTask task, boolean pinned, SpinProbe.@Nullable Spin seen) {
         List<StackTraceElement> stack = List.of(Snapshots.stackOfRunning(loop));
         boolean waits = pinned || stateOf(task) != Thread.State.RUNNABLE || Capture.isInSocketCall(stack);
+        List<Initializer> awaited = initializersAwaitedBy(task);
         if (loop.switches != turn || loop.carrier.running != task) return;
         SpinProbe.Spin spin = waits ? null : seen;
         var stall = new Stall(
@@ -81,11 +110,20 @@ final class Stalls {
                 WatchClock.since(holdingUpSince),
                 spin != null ? spin.stack() : stack,
                 waits,
+                awaited,
                 spin != null ? spin.operation() : null);
         Log.warn(stall.toText());
         reported = true;
         dropProbe();
         FlightEvents.stall(stall, task.id(), task.name());
+    }
+
+    private List<Initializer> initializersAwaitedBy(CarrierTask task) {
+        try {
+            return new ClassInitializers().awaitedBy(threadOf(task));
+        } catch (LinkageError _) {
+            return List.of(); // a JDK with other internals must not cost the whole report
+        }
     }
 
     private void dropProbe() {

@@ -33,7 +33,7 @@ final class Watch {
         this.scheduler = scheduler;
         Settings settings = scheduler.settings;
         int stallTicks = ticks(settings.stallThreshold, "weft.stall.millis");
-        this.stalls = scheduler.dispatcher instanceof RunLoop loop ? new Stalls(loop, stallTicks) : null;
+        this.stalls = scheduler.dispatcher instanceof RunLoop loop ? new Stalls(loop, stallTicks, this::inspectAlso) : null;
         this.suspicions = new Suspicions(scheduler, ticks(settings.suspicionThreshold, "weft.suspicion.millis"));
         this.longParks = new LongParks(scheduler, ticks(settings.longParkThreshold, "weft.longpark.millis"));
         this.bean = new ManagedScheduler(new SchedulerView(scheduler), scheduler.id);
@@ -136,6 +136,16 @@ final class Watch {
             inspectedAt = WatchClock.ticks;
             inspecting = false;
         }
+    }
+
+    private void inspectAlso(Runnable inspection) {
+        Watchdog.inspect(() -> {
+            try {
+                inspection.run();
+            } catch (Throwable e) {
+                complain(e);
+            }
+        });
     }
 
     private void guarded(Runnable step) {

@@ -1,0 +1,123 @@
+package dev.weft.internal.engine;
+
+import dev.weft.internal.jdk.ClassWaits;
+import dev.weft.internal.jdk.JdkLocks;
+import dev.weft.internal.jdk.VirtualThreads;
+import java.lang.ref.WeakReference;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.concurrent.locks.AbstractQueuedSynchronizer;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets a job whose thread has unmounted keep its turn: the carrier sleeps, and then runs the same job again.
+ *
+ * <p>A job keeps it for as long as it waits for a class, since that can happen between any two switch points.
+ *
+ * <p>It keeps it for a while when it waits for a ReentrantLock that some other thread is busy with, such as a logger's.
+ * If it left, a sibling could queue behind it from a class initializer. That pins the carrier, and neither would run
+ * again.
+ */
+final class KeptTurns {
+    // Everything but sleepsFor belongs to the carrier.
+    // The JDK makes a thread runnable and then calls wakes. The carrier sets sleepsFor and then reads the thread's
+    // state, and runs a step after it has cleared sleepsFor. So no wake-up is lost.
+    private static final long LOOK_EVERY_NANOS = 1_000_000;
+
+    /** How long one turn may wait for locks in all. */
+    private static final long LOCK_PATIENCE_NANOS = 50_000_000;
+
+    private @Nullable Thread carrier; // published by sleepsFor
+    private volatile @Nullable CarrierJob sleepsFor;
+
+    /** For each lock, the last job that left the carrier while queued for it. Searching a queue would take too long. */
+    private final Map<AbstractQueuedSynchronizer, WeakReference<Thread>> lastToLeave = new WeakHashMap<>();
+
+    /** Returns false if a thread that has just unmounted has surely given up its turn. Every switch asks this. */
+    static boolean mayKeep(Thread thread) {
+        return ClassWaits.isUnmountedForClass(thread)
+                || LockSupport.getBlocker(thread) instanceof AbstractQueuedSynchronizer;
+    }
+
+    /** On the carrier: runs further steps of a job until its turn is over. */
+    void finish(CarrierJob job, Thread thread, Runnable step) {
+        for (long patience = LOCK_PATIENCE_NANOS; ; step.run()) {
+            if (ClassWaits.isUnmountedForClass(thread)) {
+                sleep(job, thread, Long.MAX_VALUE);
+            } else if (!(awaitedLock(thread) instanceof AbstractQueuedSynchronizer lock)) {
+                return;
+            } else if (patience > 0 && thread.getState() != Thread.State.TIMED_WAITING && comesFreeUnaided(lock, thread)) {
+                long before = System.nanoTime();
+                sleep(job, thread, LOOK_EVERY_NANOS);
+                // A pause of the whole JVM stops the lock's owner too, and so does not count in full.
+                patience -= Math.min(System.nanoTime() - before, LOOK_EVERY_NANOS);
+            } else {
+                noteLeaving(lock, thread);
+                return;
+            }
+        }
+    }
+
+    /** From any thread, when a job has become runnable: returns whether it has kept its turn, and will now go on. */
+    boolean wakes(CarrierJob job) {
+        if (job != sleepsFor) return false;
+        LockSupport.unpark(carrier);
+        return true;
+    }
+
+    private void sleep(CarrierJob job, Thread thread, long nanos) {
+        carrier = Thread.currentThread();
+        sleepsFor = job;
+        try {
+            Thread.interrupted();
+            if (thread.getState() != Thread.State.RUNNABLE) LockSupport.parkNanos(this, nanos);
+        } finally {
+            sleepsFor = null;
+        }
+    }
+
+    /** Returns the synchronizer of the ReentrantLock that a thread is queued for, or null. */
+    private static @Nullable AbstractQueuedSynchronizer awaitedLock(Thread thread) {
+        return LockSupport.getBlocker(thread) instanceof AbstractQueuedSynchronizer lock
+                        && lock.getClass().getNestHost() == ReentrantLock.class
+                ? lock
+                : null;
+    }
+
+    /** Returns whether the lock is likely to reach this thread though no sibling runs. */
+    private boolean comesFreeUnaided(AbstractQueuedSynchronizer lock, Thread thread) {
+        Thread owner = JdkLocks.ownerOf(lock);
+        if (owner != null && (areSiblings(owner, thread) || !isBusy(owner))) return false;
+        if (lock.getFirstQueuedThread() instanceof Thread first && areSiblings(first, thread)) return false;
+        WeakReference<Thread> last = lastToLeave.get(lock);
+        return !(last != null && last.get() instanceof Thread left && left != thread && awaitedLock(left) == lock);
+    }
+
+    /** An owner that waits for anything but a further lock may be waiting for a job, or for a long time. */
+    private static boolean isBusy(Thread owner) {
+        return switch (owner.getState()) {
+            case RUNNABLE, BLOCKED -> true;
+            // It may have got that further lock since its state was read.
+            case WAITING -> awaitedLock(owner) != null || owner.getState() == Thread.State.RUNNABLE;
+            default -> false;
+        };
+    }
+
+    private static boolean areSiblings(Thread other, Thread own) {
+        return other != own
+                && VirtualThreads.executorOf(other) instanceof CarrierJob job
+                && job.thread() == other
+                && VirtualThreads.executorOf(own) instanceof CarrierJob ownJob
+                && job.engine() == ownJob.engine();
+    }
+
+    private void noteLeaving(AbstractQueuedSynchronizer lock, Thread thread) {
+        try {
+            lastToLeave.put(lock, new WeakReference<>(thread));
+        } catch (OutOfMemoryError _) {
+            // The next job then waits for a while in vain. An error thrown at the run loop would strand this one.
+        }
+    }
+}
