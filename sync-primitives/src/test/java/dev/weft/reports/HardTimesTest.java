@@ -60,10 +60,19 @@ class HardTimesTest {
 
     @Test
     void aParkedTaskThatHoldsTheLoggersLockDoesNotSilenceIt() {
-        assertLogs(jvm(HeldLogger.class), "\"B\" has kept the carrier", "it is pinned", "suspected deadlock");
+        assertLogs(jvm(HeldLogger.class).args("cycle"), "suspected deadlock");
     }
 
-    /** A sleeps in the middle of writing a line, with the appender's lock. B then logs from a class initializer. */
+    @Test
+    void aDeadlockOnTheLoggersLockIsLoggedPastThatLock() {
+        assertLogs(
+                jvm(HeldLogger.class).args("initializer"),
+                "ERROR dev.weft: deadlock in",
+                "\"B\" keeps the carrier in a wait that cannot end",
+                "held by \"A\"");
+    }
+
+    /** A sleeps in the middle of writing a line, with the appender's lock. Then other tasks get stuck. */
     static final class HeldLogger {
         static final class Chatty {
             static final Object READY = new Object();
@@ -86,8 +95,9 @@ class HardTimesTest {
             Weft.run(() -> {
                 go("A", () -> log.info("holding the lock"));
                 writing.await();
-                lockCycle();
-                go("B", () -> System.out.println(Chatty.READY)).join();
+                if (args[0].equals("cycle")) lockCycle();
+                else go("B", () -> System.out.println(Chatty.READY));
+                sleep(ofHours(1));
             });
         }
     }

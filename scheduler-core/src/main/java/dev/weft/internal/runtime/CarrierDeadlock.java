@@ -49,7 +49,7 @@ final class CarrierDeadlock {
         DeadlockException deadlock = Handles.get().newDeadlock(report, snapshot);
         FlightEvents.deadlock(snapshot, true, report);
         // Whoever catches it may log through the very lock that is stuck. Weft's own log gets past that.
-        if (scheduler.hasMain()) Log.error(scheduler + " is deadlocked", deadlock);
+        if (scheduler.hasMain()) Log.error(report);
         scheduler.failures.endRun(deadlock);
         scheduler.shutdown.abandon();
     }

@@ -56,6 +56,10 @@ final class Log {
         add(new Entry(Level.WARN, message, null));
     }
 
+    static void error(String message) {
+        add(new Entry(Level.ERROR, message, null));
+    }
+
     static void error(String message, Throwable failure) {
         add(new Entry(Level.ERROR, message, failure));
     }
