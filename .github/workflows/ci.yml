@@ -11,7 +11,15 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - java: 25
+            command: .ci/run
+          - java: 27 # the newest released JDK
+            command: .ci/run libraries
     steps:
       - uses: actions/checkout@v4
         with:
@@ -19,6 +27,6 @@ jobs:
       - uses: actions/setup-java@v4
         with:
           distribution: temurin
-          java-version: 25
+          java-version: ${{ matrix.java }}
           cache: maven
-      - run: .ci/run
+      - run: ${{ matrix.command }}
