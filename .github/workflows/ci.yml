@@ -29,4 +29,7 @@ jobs:
           distribution: temurin
           java-version: ${{ matrix.java }}
           cache: maven
+      - uses: browser-actions/setup-firefox@v1 # Ubuntu has no package for it; .ci/run installs the other tools
+        with:
+          firefox-version: latest-esr
       - run: ${{ matrix.command }}
