@@ -21,6 +21,7 @@ record PageData(
         List<Lane> tasks,
         List<Wake> wakes,
         List<String> texts,
+        List<List<String>> primitives,
         List<Long> times) {
     record Wait(String operation, String primitive, List<Waiter> waiters, List<Blocker> blockers) {}
 

@@ -13,6 +13,7 @@ import dev.weft.Backend;
 import dev.weft.DeadlockException;
 import dev.weft.Scheduler;
 import dev.weft.Task;
+import dev.weft.Weft;
 import dev.weft.chan.Chan;
 import dev.weft.chan.Select;
 import dev.weft.chan.Signal;
@@ -79,7 +80,39 @@ class TraceContentTest {
         PageData trace = PageData.of(page);
         Span wait = trace.task("main").waits().getFirst();
         assertThat(trace.textOf(wait)).isEqualTo("select on Chan \"in\" (receive) or Chan \"out\" (send)");
+        assertThat(trace.primitives().get(wait.text())).containsExactly("Chan \"in\"", "Chan \"out\"");
         assertThat(wait.outcome()).isEqualTo("timed out");
+    }
+
+    @OnEveryBackend
+    void aSleepElapsesAndOnlyAWaitOnAPrimitiveTimesOut(Backend backend) {
+        traced(backend, page).run(() -> {
+            Weft.sleep(ofMillis(20));
+            Chan.unbuffered().named("sleep").receiveWithin(ofMillis(20));
+        });
+
+        assertThat(PageData.of(page).task("main").waits())
+                .extracting(Span::outcome)
+                .containsExactly("elapsed", "timed out");
+    }
+
+    @OnEveryBackend
+    void aWaitIsCutAtTheStopAndOnlyItsRestIsWokenByTheUnwinding(Backend backend) {
+        Settlement.trace(backend, page);
+
+        PageData trace = PageData.of(page);
+        assertThat(trace.tasks())
+                .flatMap(Lane::spans)
+                .noneMatch(span -> span.from() < trace.stop() && trace.stop() < span.to());
+        var parts = trace.task("reader").waits().stream()
+                .filter(wait -> trace.textOf(wait).equals("lock on Mutex \"stock\""))
+                .toList();
+        assertThat(parts.get(0))
+                .extracting(Span::to, Span::outcome, Span::wake)
+                .containsExactly(trace.stop(), null, null);
+        assertThat(parts.get(1).from()).isEqualTo(trace.stop());
+        assertThat(trace.wakeAt(parts.get(1).wake()).by())
+                .isEqualTo(trace.task("writer").id());
     }
 
     @OnEveryBackend
@@ -106,7 +139,7 @@ class TraceContentTest {
             latch.await();
         });
 
-        assertThat(PageData.of(page).task("main").states()).endsWith("running", "jdk", "ready", "running");
+        assertThat(PageData.of(page).task("main").states()).containsSequence("running", "jdk", "ready", "running");
     }
 
     @OnEveryBackend
@@ -303,6 +336,19 @@ class TraceContentTest {
                 .isInstanceOf(Speechless.class);
 
         assertThat(PageData.of(page).message()).isEqualTo(Speechless.class.getName());
+    }
+
+    @Test
+    void aLongFailureIsNotCutInsideACharacter() {
+        for (String shift : new String[] {"", " "}) {
+            var failure = new IllegalStateException(shift + "\ud83d\ude00".repeat(1_000));
+            assertThatThrownBy(() -> traced(Backend.VIRTUAL, page).run(() -> {
+                        throw failure;
+                    }))
+                    .isSameAs(failure);
+
+            assertThat(PageData.of(page).marksOf("main").getFirst()).endsWith("\ud83d\ude00...");
+        }
     }
 
     @OnEveryBackend

@@ -38,6 +38,10 @@ class TraceFormatTest {
             return traceEvents.stream().filter(e -> e.ph().equals(phase)).toList();
         }
 
+        List<Event> spans() {
+            return phase("X").stream().filter(e -> !e.cat().equals("flow")).toList();
+        }
+
         List<String> names() {
             return phase("M").stream().map(event -> event.args().get("name")).toList();
         }
@@ -53,7 +57,11 @@ class TraceFormatTest {
             BigDecimal dur,
             Long id,
             String s,
-            Map<String, String> args) {}
+            Map<String, String> args) {
+        List<Object> place() {
+            return List.of(cat, pid, tid, ts);
+        }
+    }
 
     @OnEveryBackend
     void jsonIsInTheTraceEventFormat(Backend backend) {
@@ -79,7 +87,7 @@ class TraceFormatTest {
         assertThat(trace.phase("i")).extracting(Event::s).containsOnly("t", "p");
         // A viewer drops the slices of one thread that overlap without nesting.
         for (List<Event> slices :
-                trace.phase("X").stream().collect(groupingBy(Event::tid)).values()) {
+                trace.spans().stream().collect(groupingBy(Event::tid)).values()) {
             BigDecimal end = slices.getFirst().ts();
             for (Event slice : slices) {
                 assertThat(slice.ts()).isEqualByComparingTo(end);
@@ -92,6 +100,39 @@ class TraceFormatTest {
         assertThat(trace.phase("f")).extracting(Event::id).isEqualTo(flows);
     }
 
+    /** The rule is that of the trace model in Chromium 156's DevTools. */
+    @OnEveryBackend
+    void eachEndOfAFlowHasTheSliceThatChromeDevToolsLooksFor(Backend backend) {
+        Path file = directory.resolve("trace.json");
+        traced(backend, file).run(() -> Programs.pingPong(20));
+
+        var trace = TraceEvents.of(read(file));
+        var slices = trace.phase("X").stream().map(Event::place).toList();
+        assertThat(trace.phase("s")).hasSizeGreaterThan(20).zipSatisfy(trace.phase("f"), (start, finish) -> {
+            assertThat(slices).contains(start.place(), finish.place());
+            assertThat(finish)
+                    .extracting(Event::cat, Event::name, Event::id)
+                    .containsExactly(start.cat(), start.name(), start.id());
+            assertThat(finish.ts()).isGreaterThan(start.ts());
+        });
+    }
+
+    @Test
+    void inJsonADeadlockedWaitEndsAtTheStopAndNobodyWakesIt() {
+        Path file = directory.resolve("trace.json");
+        Settlement.trace(Backend.VIRTUAL, file);
+
+        var trace = TraceEvents.of(read(file));
+        List<Event> parts = trace.spans().stream()
+                .filter(span -> span.name().equals("lock on Mutex \"stock\""))
+                .toList();
+        assertThat(parts).hasSize(2);
+        assertThat(parts.get(0).args()).isEqualTo(Map.of("untilStop", "true"));
+        assertThat(parts.get(0).ts().add(parts.get(0).dur()))
+                .isEqualTo(trace.phase("i").getLast().ts());
+        assertThat(parts.get(1).args()).containsEntry("afterStop", "true").containsEntry("wokenBy", "writer");
+    }
+
     @Test
     void timesAreInMicroseconds() {
         Path file = directory.resolve("trace.json");
@@ -101,7 +142,7 @@ class TraceFormatTest {
         });
         double wholeRun = (System.nanoTime() - start) / 1e3;
 
-        Event turn = TraceEvents.of(read(file)).phase("X").getLast();
+        Event turn = TraceEvents.of(read(file)).spans().getLast();
         assertThat(turn.dur().doubleValue()).isBetween(3_000.0, wholeRun);
     }
 

@@ -10,7 +10,6 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import dev.weft.Backend;
 import dev.weft.Scheduler;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -20,14 +19,16 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The page in a real browser. Each start of one takes a second, so each test does a whole sitting. */
 class TracePageTest {
-    private Chromium browser;
     private Path page;
     private JsonObject seen;
 
     @BeforeEach
-    void findBrowser(@TempDir Path directory) {
-        browser = Chromium.onPath();
+    void choosePage(@TempDir Path directory) {
         page = directory.resolve("trace.html");
+    }
+
+    private void play(String scenario) throws Exception {
+        seen = Browser.CHROMIUM.play(page, scenario, Browser.Theme.LIGHT);
     }
 
     private String text(String name) {
@@ -45,9 +46,9 @@ class TracePageTest {
     }
 
     @Test
-    void aDeadlockShowsItsCycleAndCanBePointedAtFilteredAndZoomed() throws IOException {
+    void aDeadlockShowsItsCycleAndCanBePointedAtFilteredAndZoomed() throws Exception {
         Programs.dine(traced(Backend.VIRTUAL, page));
-        seen = browser.play(page, "exploreDinner");
+        play("exploreDinner");
 
         assertThat(text("headline")).isEqualTo("Deadlock: 5 tasks wait for each other in a cycle");
         assertThat(texts("ring"))
@@ -62,6 +63,7 @@ class TracePageTest {
                 .anyMatch(tip -> tip.startsWith("philosopher-0: waiting in a cycle\nlock on Mutex \"fork-1\""))
                 .anyMatch(tip -> tip.contains("await on WaitGroup \"seated\"") && tip.contains("by philosopher-4"));
         assertThat(text("colorOfCycleWait")).isEqualTo(text("colorInLegend"));
+        assertThat(number("paper")).isEqualTo(255);
         assertThat(number("arrowPixels")).isPositive();
         assertThat(number("arrowPixelsWhenOff")).isZero();
 
@@ -76,12 +78,13 @@ class TracePageTest {
     }
 
     @Test
-    void namesThatLookLikeMarkupAreShownAsText() throws IOException {
+    void namesThatLookLikeMarkupAreShownAsText() throws Exception {
         Programs.dineWithHostileNames(traced(Backend.VIRTUAL, page));
-        seen = browser.play(page, "lookForMarkup");
+        play("lookForMarkup");
 
         String escaped = "<!--<script>\\r\\n\\u2028<img src=x onerror=\"document.title='ran'\">\ud83d\ude00";
-        assertThat(texts("lanes")).containsExactly(HOSTILE, escaped, "main");
+        assertThat(texts("lanes")).hasSize(3).startsWith(HOSTILE).endsWith("main");
+        assertThat(texts("lanes").get(1)).startsWith("<!--<").contains("\u2026").endsWith("'ran'\">\ud83d\ude00");
         assertThat(texts("ring")).contains(HOSTILE, escaped);
         assertThat(texts("tips")).anyMatch(tip -> tip.startsWith(HOSTILE + ": waiting in a cycle"));
         assertThat(text("title")).startsWith(HOSTILE);
@@ -89,7 +92,7 @@ class TracePageTest {
     }
 
     @Test
-    void aHundredThousandEventsCostNoMoreToDrawThanTheScreenHolds() throws IOException {
+    void aHundredThousandEventsCostNoMoreToDrawThanTheScreenHolds() throws Exception {
         var failure = new IllegalStateException("\nexpected: 2\n but was: 1");
         assertThatThrownBy(() -> Scheduler.builder().trace(page, 100_000).run(() -> {
                     for (int i = 0; i < 10_000; i++) go("worker-" + i, () -> {});
@@ -97,7 +100,7 @@ class TracePageTest {
                     throw failure;
                 }))
                 .isSameAs(failure);
-        seen = browser.play(page, "browseLargeTrace");
+        play("browseLargeTrace");
 
         assertThat(text("headline")).isEqualTo("Failed: IllegalStateException: expected: 2 but was: 1");
         assertThat(text("facts")).contains("10,002 tasks", "100,000 events");
@@ -111,11 +114,11 @@ class TracePageTest {
     }
 
     @Test
-    void theDataOfVersion1StillOpens() throws IOException {
+    void theDataOfVersion1StillOpens() throws Exception {
         traced(Backend.VIRTUAL, page).run(() -> {});
         String sample = TraceFiles.resource("page-data-v1.json");
         Files.writeString(page, Files.readString(page).replace(TraceFiles.dataOfPage(page), sample));
-        seen = browser.play(page, "overview");
+        play("overview");
 
         assertThat(text("headline")).isEqualTo("Deadlock: 2 tasks wait for each other in a cycle");
         assertThat(texts("ring")).containsExactly("ann", "Mutex \"spoon\"", "bob", "Mutex \"fork\"");

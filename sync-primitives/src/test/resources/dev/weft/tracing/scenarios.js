@@ -1,8 +1,8 @@
-// What TracePageTest does in the page. It uses only what a user can: the controls, the text and the pixels.
+// What the tests do in the page. It uses only what a user can: the controls, the text and the pixels.
 {
   const find = selector => document.querySelector(selector);
   const texts = selector => [...document.querySelectorAll(selector)].map(node => node.textContent);
-  const lanes = () => texts("#names div");
+  const lanes = () => texts("#names .name");
   const surface = find("#lanes"), context = surface.getContext("2d");
   const FIRST_LANE_Y = 24 + 8; // within the bar, above its label
 
@@ -16,18 +16,27 @@
   const hex = bytes => "#" + [...bytes].slice(0, 3).map(byte => byte.toString(16).padStart(2, "0")).join("");
   const color = name => getComputedStyle(document.documentElement).getPropertyValue(name);
 
-  const tipsAlongFirstLane = () => Array.from({ length: surface.width }, (_, x) => {
+  const tip = () => find("#tip").textContent;
+
+  /** Returns whether the page took the key for itself. */
+  const press = (key, selector = "#scroller") =>
+    !find(selector).dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true, cancelable: true }));
+  const tipAfter = key => (press(key), tip());
+
+  const tipAt = x => {
     const { left, top } = surface.getBoundingClientRect();
     surface.dispatchEvent(new PointerEvent("pointermove", { clientX: left + x, clientY: top + FIRST_LANE_Y }));
-    return find("#tip").textContent;
-  });
+    return tip();
+  };
+  const tipsAlongFirstLane = () => Array.from({ length: surface.width }, (_, x) => tipAt(x));
 
-  const arrowPixels = () => {
+  const pixelsOf = name => {
     const pixels = new Uint32Array(context.getImageData(0, 0, surface.width, surface.height).data.buffer);
     const wanted = new Uint32Array(new Uint8Array(
-      [...color("--arrow").match(/\w\w/g).map(pair => parseInt(pair, 16)), 255]).buffer)[0];
+      [...color(name).match(/\w\w/g).map(pair => parseInt(pair, 16)), 255]).buffer)[0];
     return pixels.filter(pixel => pixel === wanted).length;
   };
+  const arrowPixels = () => pixelsOf("--arrow");
 
   window.overview = () => ({
     title: document.title,
@@ -40,7 +49,7 @@
   });
 
   window.exploreDinner = () => {
-    const seen = overview();
+    const seen = { ...overview(), ...readColors() };
     set("#axis", "steps", "change");
     find("#fit").click();
     seen.arrowPixels = arrowPixels();
@@ -57,7 +66,7 @@
     seen.filteredByPrimitive = filter("fork-2");
     seen.filteredToNothing = filter("no such thing");
     find("svg.cycle .task").dispatchEvent(new MouseEvent("click"));
-    seen.chosenFromRing = texts("#names .chosen");
+    seen.chosenFromRing = texts("#names .chosen .name");
 
     seen.wholeLength = stepsShown();
     find("#zoom-in").click();
@@ -97,13 +106,103 @@
     return { ...seen, ...crowded, arrowPixelsZoomedIn: arrowPixels() };
   };
 
-  window.play = scenario => {
+  const readWaits = () => {
+    filter('"reader"');
+    const seen = { deadlocked: tipAfter("ArrowDown"), unwinding: tipAfter("n"), steppedBack: tipAfter("p") };
+    seen.afterEscape = tipAfter("Escape");
+    filter("sleep");
+    seen.sleep = tipAfter("ArrowDown");
+    filter('"late"');
+    seen.timeout = tipAfter("ArrowDown");
+    filter("");
+    seen.downTheLanes = ["ArrowDown", "ArrowDown", "ArrowUp"].map(key => tipAfter(key).split("\n")[0]);
+    [...document.querySelectorAll(".wait button")].find(button => button.textContent === "main").click();
+    seen.fromTheGraph = tip();
+    press("Escape");
+    return seen;
+  };
+
+  const useFilter = () => {
+    const seen = { pickedUnfiltered: (filter(""), pixelsOf("--picked")), byWorker: filter("worker-1") };
+    seen.byWholeName = filter('"twin"');
+    seen.byChannel = filter("Chan#1");
+    seen.pickedFiltered = pixelsOf("--picked");
+    seen.pickedStatus = find("#status").textContent;
+    seen.pickedInMain = ["ArrowDown", "n", "p"].map(key => tipAfter(key).split("\n")[0]);
+    find(".wait .primitive").click();
+    seen.byClickedPrimitive = lanes();
+    filter("");
+    return seen;
+  };
+
+  const useZoom = () => {
+    const seen = {};
+    seen.zoomedFromControls = ["#order", "#axis", "#arrows", "#filter"].filter(control => {
+      find("#fit").click();
+      const before = stepsShown();
+      press("+", control);
+      return stepsShown() < before;
+    });
+    seen.menuLostItsArrows = press("ArrowDown", "#order");
+    find("#fit").click();
+    filter('"main"');
+    const x = Math.round(surface.width * 0.1);
+    seen.tipBeforeZoom = tipAt(x);
+    press("+");
+    press("+");
+    seen.tipAfterZoom = tip();
+    seen.tipOnPointingAgain = tipAt(x);
+    surface.dispatchEvent(new PointerEvent("pointerleave"));
+    filter("");
+    return seen;
+  };
+
+  const readNames = () => {
+    const cutOff = [...document.querySelectorAll("#names .name")].filter(name => name.scrollWidth > name.clientWidth);
+    const seen = { cutOffNames: cutOff.map(name => name.textContent), figuresAtFirst: texts(".figure") };
+    set("#order", "turn", "change");
+    const turns = [...document.querySelectorAll("#names div")].map(name => name.title.match(/the longest (.*)/)[1]);
+    return { ...seen, figures: texts(".figure"), longestTurns: turns };
+  };
+
+  const readColors = () => {
+    const brightness = css => css.match(/\d+/g).slice(0, 3).reduce((sum, part) => sum + Number(part), 0) / 3;
+    const body = getComputedStyle(document.body);
+    return { paper: brightness(body.backgroundColor), ink: brightness(body.color), waitPixels: pixelsOf("--waiting") };
+  };
+
+  const controlsAndLanes = () => ({
+    filterShown: find("#filter").value,
+    orderShown: find("#order").value,
+    axisShown: find("#axis").value,
+    arrowsShown: find("#arrows").checked,
+    status: find("#status").textContent,
+    hasFigures: texts(".figure").length > 0,
+    hasArrows: arrowPixels() > 0,
+  });
+
+  /** Uses everything, leaves for a page that goes straight back, and looks again. */
+  window.workThroughSettlement = () => {
+    if (window.name !== "") return { ...JSON.parse(window.name), afterBack: controlsAndLanes() };
+    const seen = overview();
+    set("#axis", "steps", "change");
+    Object.assign(seen, readColors(), readWaits(), useFilter(), useZoom(), readNames());
+    filter("worker");
+    find("#arrows").click();
+    if (errors.length > 0) return seen;
+    window.name = JSON.stringify(seen);
+    location.assign("away.html");
+    return undefined;
+  };
+
+  /** A scenario that returns nothing has left the page, and is played again when that comes back. */
+  window.play = scenario => addEventListener("pageshow", () => setTimeout(() => {
     let seen = {};
     try {
       seen = scenario();
     } catch (error) {
-      errors.push(error.stack);
+      errors.push(`${error}\n${error.stack}`);
     }
-    document.body.dataset.result = encodeURIComponent(JSON.stringify({ ...seen, errors }));
-  };
+    if (seen) console.log(`result<${encodeURIComponent(JSON.stringify({ ...seen, errors }))}>`);
+  }));
 }

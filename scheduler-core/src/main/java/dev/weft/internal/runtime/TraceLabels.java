@@ -1,6 +1,7 @@
 package dev.weft.internal.runtime;
 
 import dev.weft.internal.trace.EventBuffer;
+import dev.weft.internal.trace.OperationLabel;
 import dev.weft.internal.trace.TaskLabel;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Selectable;
@@ -26,7 +27,7 @@ final class TraceLabels {
     private final @Nullable Use[] uses = new Use[SLOTS];
 
     /** An operation, on a primitive if it has a kind. */
-    private static final class Use {
+    private static final class Use implements OperationLabel {
         final Operation operation;
         final @Nullable String kind;
         final @Nullable String name;
@@ -51,13 +52,18 @@ final class TraceLabels {
         }
 
         @Override
+        public List<String> primitives() {
+            return kind == null ? List.of() : List.of(primitive());
+        }
+
+        @Override
         public String toString() {
             return kind == null ? operation.name() : operation.name() + " on " + primitive();
         }
     }
 
     /** A select, with its first cases. */
-    private static final class Cases {
+    private static final class Cases implements OperationLabel {
         private final Operation operation;
         private final Use[] first;
         private final int count;
@@ -70,6 +76,11 @@ final class TraceLabels {
                 var each = (Selectable) cases.get(i);
                 first[i] = new Use(each.operation(), (GuardState) each.guard());
             }
+        }
+
+        @Override
+        public List<String> primitives() {
+            return Arrays.stream(first).flatMap(use -> use.primitives().stream()).toList();
         }
 
         @Override

@@ -61,11 +61,8 @@ abstract class Format {
 
     private void writeWait(WaitInfo wait, List<TaskInfo> waiters) throws IOException {
         json.beginObject().member("operation", wait.operation()).member("primitive", wait.primitive());
-        json.name("details").beginArray();
-        for (String detail : wait.details()) json.value(detail);
-        json.endArray().name("hints").beginArray();
-        for (String hint : wait.hints()) json.value(hint);
-        json.endArray().name("waiters").beginArray();
+        json.name("details").values(wait.details()).name("hints").values(wait.hints());
+        json.name("waiters").beginArray();
         for (TaskInfo waiter : waiters) {
             StackTraceElement site = waiter.site();
             json.beginObject().member("task", waiter.id());

@@ -3,6 +3,7 @@ package dev.weft.internal.trace;
 import dev.weft.internal.report.Json;
 import java.io.IOException;
 import java.io.Writer;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Writes JSON as it goes, so that a large trace is never one string. Each object in an array gets its own line. */
@@ -51,6 +52,12 @@ final class JsonStream {
 
     JsonStream value(String text) throws IOException {
         return literal(Json.quote(text));
+    }
+
+    JsonStream values(List<String> texts) throws IOException {
+        beginArray();
+        for (String text : texts) value(text);
+        return endArray();
     }
 
     JsonStream value(long number) throws IOException {

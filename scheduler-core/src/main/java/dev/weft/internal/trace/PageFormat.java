@@ -11,10 +11,10 @@ import java.util.Map;
 
 /** One HTML page that holds its style, its scripts and its data. docs/tracing.md describes the data. */
 final class PageFormat extends Format {
-    private static final List<String> SCRIPTS = List.of("model.js", "graph.js", "lanes.js", "controls.js");
+    private static final List<String> SCRIPTS = List.of("model.js", "words.js", "graph.js", "lanes.js", "tip.js", "controls.js");
 
     private final Writer out;
-    private final Map<String, Integer> texts = new LinkedHashMap<>();
+    private final Map<Timeline.Phrase, Integer> phrases = new LinkedHashMap<>();
 
     PageFormat(TraceData trace, Timeline timeline, Writer out) {
         super(trace, timeline, out);
@@ -47,7 +47,9 @@ final class PageFormat extends Format {
         json.endArray().name("wakes").beginArray();
         for (Timeline.Wake wake : timeline.wakes()) writeWake(wake);
         json.endArray().name("texts").beginArray();
-        for (String text : texts.keySet()) json.value(text);
+        for (Timeline.Phrase phrase : phrases.keySet()) json.value(phrase.text());
+        json.endArray().name("primitives").beginArray();
+        for (Timeline.Phrase phrase : phrases.keySet()) json.values(phrase.primitives());
         json.endArray().name("times").beginArray();
         for (int step = 0; step <= timeline.lastStep(); step++) json.value(timeline.timeOf(step));
         json.endArray().endObject();
@@ -60,13 +62,13 @@ final class PageFormat extends Format {
             json.beginObject().member("state", word(span.state));
             json.member("from", span.from).member("to", span.to);
             if (span.waitedFor != null) json.member("text", indexOf(span.waitedFor));
-            if (span.outcome != null) json.member("outcome", word(span.outcome));
+            json.member("outcome", span.outcomeInWords());
             if (span.endedBy != null) json.member("wake", span.endedBy.step());
             json.endObject();
         }
         json.endArray().name("marks").beginArray();
         for (Timeline.Mark mark : lane.marks) {
-            json.beginObject().member("step", mark.step()).member("text", indexOf(mark.text()));
+            json.beginObject().member("step", mark.step()).member("text", indexOf(mark.phrase()));
             json.flag("failure", mark.failure()).endObject();
         }
         json.endArray().endObject();
@@ -77,11 +79,11 @@ final class PageFormat extends Format {
                 .member("step", wake.step())
                 .member("task", wake.task().id());
         if (wake.by() instanceof TaskLabel waker) json.member("by", waker.id());
-        else json.member("text", indexOf(wake.waker()));
+        else json.member("text", indexOf(new Timeline.Phrase(wake.waker(), List.of())));
         json.flag("spawn", wake.spawn()).endObject();
     }
 
-    private int indexOf(String text) {
-        return texts.computeIfAbsent(text, _ -> texts.size());
+    private int indexOf(Timeline.Phrase phrase) {
+        return phrases.computeIfAbsent(phrase, _ -> phrases.size());
     }
 }

@@ -1,9 +1,11 @@
 package dev.weft.internal.trace;
 
 import dev.weft.diagnostics.TaskInfo;
+import dev.weft.diagnostics.WaitInfo;
 import dev.weft.spi.Outcome;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -16,6 +18,7 @@ final class Timeline {
     private final Map<Long, Lane> lanes = new TreeMap<>();
     private final long[] times;
     private final List<Wake> wakes = new ArrayList<>();
+    private final Map<@Nullable Object, Phrase> phrases = new IdentityHashMap<>();
     private int stopStep;
 
     /** What a task does during a span. */
@@ -26,14 +29,17 @@ final class Timeline {
         JDK
     }
 
-    /** A stretch of one lane. Only a wait has more than a state and two steps. */
+    /** Words for what happened, and the primitives that they name. */
+    record Phrase(String text, List<String> primitives) {}
+
+    /** A stretch of one lane, all before the stop or all after it. Only a wait has more than a state and two steps. */
     static final class Span {
         final State state;
-        final int from;
+        int from;
         int to;
 
         @Nullable
-        String waitedFor;
+        Phrase waitedFor;
 
         @Nullable
         Outcome outcome;
@@ -45,10 +51,18 @@ final class Timeline {
             this.state = state;
             this.from = from;
         }
+
+        /** Returns how the wait ended, or null. A wait on no primitive is a sleep, whose deadline is no timeout. */
+        @Nullable
+        String outcomeInWords() {
+            if (outcome == null) return null;
+            boolean slept = outcome == Outcome.TIMED_OUT && waitedFor != null && waitedFor.primitives().isEmpty();
+            return slept ? "elapsed" : Format.word(outcome);
+        }
     }
 
     /** An operation, or a failure. */
-    record Mark(int step, String text, boolean failure) {}
+    record Mark(int step, Phrase phrase, boolean failure) {}
 
     /** A spawn or a wake-up, by a task's label, an outsider's, or with none by the scheduler. */
     record Wake(int step, TaskLabel task, @Nullable Object by, boolean spawn) {
@@ -86,6 +100,23 @@ final class Timeline {
             Span span = enter(state, 0);
             if (state == State.WAITING) unfinishedWait = span;
         }
+
+        /**
+         * Cuts in two the span that crosses the stop. What follows the stop is the tracer's own work and the tasks'
+         * unwinding, so neither its time nor its wake-up belongs to the wait that the program was in.
+         */
+        private void cutAt(int stop) {
+            for (int i = spans.size() - 1; i >= 0 && spans.get(i).to > stop; i--) {
+                Span whole = spans.get(i);
+                if (whole.from >= stop) continue;
+                var before = new Span(whole.state, whole.from);
+                before.to = stop;
+                before.waitedFor = whole.waitedFor;
+                whole.from = stop;
+                spans.add(i, before);
+                return;
+            }
+        }
     }
 
     Timeline(List<Event> events, long endTime, List<TaskInfo> tasksAtStop) {
@@ -102,6 +133,7 @@ final class Timeline {
         tasksAtStop.forEach(this::complete);
         for (Lane lane : lanes.values()) {
             lane.spans.getLast().to = lane.ended && lane.unfinishedWait == null ? lane.lastStep : end;
+            if (stopStep >= 0) lane.cutAt(stopStep);
         }
     }
 
@@ -119,9 +151,10 @@ final class Timeline {
         if (first == lane.unfinishedWait
                 && first.waitedFor == null
                 && !task.waits().isEmpty()) {
-            first.waitedFor = task.waits().stream()
+            String text = task.waits().stream()
                     .map(wait -> wait.operation() + " on " + wait.primitive())
                     .collect(Collectors.joining(" or "));
+            first.waitedFor = new Phrase(text, task.waits().stream().map(WaitInfo::primitive).toList());
         }
     }
 
@@ -177,7 +210,7 @@ final class Timeline {
         return wake;
     }
 
-    private static void park(Event event, Lane lane, int step) {
+    private void park(Event event, Lane lane, int step) {
         lane.wasAlready(State.RUNNING);
         Span wait = lane.enter(State.WAITING, step);
         wait.waitedFor = describe(event);
@@ -190,7 +223,7 @@ final class Timeline {
         lane.enter(State.READY, step);
     }
 
-    private static void unpark(Event event, Lane lane, int step) {
+    private void unpark(Event event, Lane lane, int step) {
         // A task that nobody had to wake timed out or saw its cancellation; otherwise the wake-up was dropped.
         boolean byItself = event.outcome() == Outcome.TIMED_OUT || event.outcome() == Outcome.CANCELLED;
         lane.wasAlready(byItself ? State.WAITING : State.READY);
@@ -204,8 +237,10 @@ final class Timeline {
         lane.enter(State.RUNNING, step);
     }
 
-    private static String describe(Event event) {
-        return String.valueOf(event.subject());
+    /** Many events share a label, and so its phrase. */
+    private Phrase describe(Event event) {
+        return phrases.computeIfAbsent(event.subject(), subject -> new Phrase(
+                String.valueOf(subject), subject instanceof OperationLabel label ? label.primitives() : List.of()));
     }
 
     /** Returns the lanes in the order of their tasks' ids. */

@@ -1,4 +1,4 @@
-// Zoom, filter and pointing, and the start of it all.
+// Zoom, filter and keys, and the start of it all.
 
 /** Shows a range of the axis, kept within the trace and a small margin. */
 function show(left, right) {
@@ -34,7 +34,15 @@ function changeAxis() {
   show(left - (right - left) * 0.02, right + (right - left) * 0.02);
 }
 
+const FIGURE_WIDTH = 64, NAME_PADDING = 22;
+let labelled = { mostLetters: 0, width: 0 };
+
 function resize() {
+  // The names get about a third of the width, if they need it.
+  const mostLetters = Math.max(16, Math.floor(scroller.clientWidth / 100) * 4);
+  if (mostLetters !== labelled.mostLetters) labelled = { mostLetters, width: labelLanes(mostLetters) };
+  const figures = byId("order").value === "trouble" ? 0 : FIGURE_WIDTH;
+  byId("names").style.width = `${labelled.width + figures + NAME_PADDING}px`;
   view.width = scroller.clientWidth - byId("names").offsetWidth;
   view.height = scroller.clientHeight;
   canvas.width = Math.max(0, view.width) * devicePixelRatio;
@@ -44,71 +52,119 @@ function resize() {
   draw();
 }
 
+/** Matches any part of a text, but only whole numbers: "Chan#1" does not find "Chan#10". */
+function patternOf(wanted) {
+  const literal = wanted.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return new RegExp(`${/^\d/.test(wanted) ? "(?<!\\d)" : ""}${literal}${/\d$/.test(wanted) ? "(?!\\d)" : ""}`, "i");
+}
+
 function arrangeLanes() {
-  const wanted = byId("filter").value.trim().toLowerCase(), order = byId("order").value;
-  const matches = text => oneLine(text).toLowerCase().includes(wanted);
-  view.matchingTexts = new Set(wanted === "" ? [] : trace.texts.flatMap((text, i) => matches(text) ? [i] : []));
-  const mentions = item => view.matchingTexts.has(item.text);
-  for (const task of trace.tasks) task.nameMatches = matches(task.name);
+  const wanted = byId("filter").value.trim(), pattern = patternOf(wanted), order = byId("order").value;
+  const matching = trace.texts.map(text => wanted !== "" && pattern.test(oneLine(text)));
+  const mentions = item => matching[item.text];
+  view.picked = 0;
+  for (const task of trace.tasks) {
+    // In quotes, as a primitive's name is, so that a filter in quotes finds a whole name.
+    task.nameMatches = pattern.test(`"${nameOf(task.id)}"`);
+    task.picked = { spans: task.spans.filter(mentions), marks: task.marks.filter(mentions) };
+    view.picked += task.picked.marks.length + task.picked.spans.filter(span => span.from !== trace.stop).length;
+  }
   view.tasks = trace.tasks
-    .filter(task => task.nameMatches || task.spans.some(mentions) || task.marks.some(mentions))
+    .filter(task => task.nameMatches || task.picked.spans.length > 0 || task.picked.marks.length > 0)
     .sort((a, b) => b.totals[order] - a.totals[order]);
   view.rows = new Map(view.tasks.map((task, row) => [task.id, row]));
+  view.chosen = view.selected = null;
   byId("rows").style.height = `${RULER + (view.tasks.length + 1) * ROW}px`;
   scroller.scrollTop = 0;
   resize();
 }
 
-/** Scrolls to a task's lane, and marks it. */
+function filterBy(text) {
+  byId("filter").value = text;
+  arrangeLanes();
+}
+
+/** Marks a lane and one of its items, brings them into sight, and shows the details. */
+function select(task, item) {
+  Object.assign(view, { chosen: task, selected: item, pointer: null });
+  const top = view.rows.get(task.id) * ROW;
+  scroller.scrollTop = Math.min(top, Math.max(scroller.scrollTop, top + RULER + 2 * ROW - view.height));
+  const left = xOf(startOf(item));
+  if (left > view.width || xOf(endOf(item)) < 0) pan(left - view.width / 2);
+  else draw();
+}
+
+/** Selects what a task was doing at the stop. */
 function reveal(id) {
-  if (!view.rows.has(id)) {
-    byId("filter").value = "";
-    arrangeLanes();
-  }
-  view.chosen = tasksById.get(id);
-  scroller.scrollTop = view.rows.get(id) * ROW - view.height / 2;
+  if (!view.rows.has(id)) filterBy("");
+  scroller.focus();
+  select(tasksById.get(id), spanAtStop(tasksById.get(id)));
+}
+
+/** Returns what the keys step through, in order: all of a lane, or what the filter has picked out of it. */
+function itemsOf(task) {
+  const { spans, marks } = task.nameMatches ? task : task.picked;
+  return [...spans, ...marks].sort((a, b) => startOf(a) - startOf(b));
+}
+
+/** Selects what the next or previous lane was doing at the same moment; at first, at the stop. */
+function changeLane(by) {
+  const task = view.tasks[view.chosen ? view.rows.get(view.chosen.id) + by : Math.floor(scroller.scrollTop / ROW)];
+  if (!task) return;
+  const moment = view.selected ? Math.max(startOf(view.selected), endOf(view.selected) - 1) : stopStep - 1;
+  const items = itemsOf(task);
+  select(task, items.findLast(item => startOf(item) <= moment) ?? items[0]);
+}
+
+function changeItem(by) {
+  if (!view.selected) return changeLane(0);
+  const items = itemsOf(view.chosen);
+  select(view.chosen, items[items.indexOf(view.selected) + by] ?? view.selected);
+}
+
+function deselect() {
+  view.chosen = view.selected = view.pointer = null;
   draw();
 }
 
-function pointAt(event) {
-  const box = canvas.getBoundingClientRect(), x = event.clientX - box.left, task = taskAt(event.clientY - box.top);
-  const near = marks => {
-    const mark = marks[firstWhere(marks, each => xOf(each.step) >= x - 3)];
-    return mark && xOf(mark.step) <= x + 3 ? mark : undefined;
-  };
-  const mark = task && (near(task.failures) ?? near(task.marks));
-  const candidate = task?.spans[firstWhere(task.spans, each => xOf(each.to) >= x)];
-  const span = candidate && xOf(candidate.from) <= x ? candidate : undefined;
-  const parts = [span && describeSpan(task, span), mark && describeMark(task, mark)].filter(Boolean);
-  showTip(parts.join("\n\n"), event, wakesByStep.get(span?.wake));
+const KEYS = {
+  "+": () => zoomAtFocus(2), "=": () => zoomAtFocus(2), "-": () => zoomAtFocus(0.5), "0": fit,
+  n: () => changeItem(1), p: () => changeItem(-1), Escape: deselect,
+};
+const ARROW_KEYS = {
+  ArrowLeft: () => pan(-view.width / 5), ArrowRight: () => pan(view.width / 5),
+  ArrowUp: () => changeLane(-1), ArrowDown: () => changeLane(1),
+};
+
+/** Zooms around the selected item if that begins in sight, and otherwise around the middle. */
+function zoomAtFocus(factor) {
+  const x = view.selected ? xOf(startOf(view.selected)) : -1;
+  zoom(factor, x >= 0 && x <= view.width ? x : undefined);
 }
 
-function showTip(text, event, wake) {
-  const tip = byId("tip");
-  tip.textContent = text;
-  tip.hidden = text === "";
-  tip.style.left = "0";
-  tip.style.left = `${Math.max(0, Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 8))}px`;
-  const below = event.clientY + 18;
-  tip.style.top = `${below + tip.offsetHeight < innerHeight ? below : event.clientY - tip.offsetHeight - 8}px`;
-  if (wake === view.pointedWake) return;
-  view.pointedWake = wake;
-  draw();
+/** The filter keeps every key for itself. A menu keeps the arrows, and so does a panel that they would scroll. */
+function pressKey(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target === byId("filter")) return;
+  const keepsArrows = event.target.closest?.("select, aside, header");
+  const action = KEYS[event.key] ?? KEYS[event.key.toLowerCase()] ?? (keepsArrows ? undefined : ARROW_KEYS[event.key]);
+  if (!action) return;
+  event.preventDefault();
+  action();
 }
 
 function listen() {
   byId("filter").oninput = byId("order").onchange = arrangeLanes;
   byId("axis").onchange = changeAxis;
   byId("arrows").onchange = scroller.onscroll = draw;
-  byId("zoom-in").onclick = () => zoom(2);
-  byId("zoom-out").onclick = () => zoom(0.5);
+  byId("zoom-in").onclick = () => zoomAtFocus(2);
+  byId("zoom-out").onclick = () => zoomAtFocus(0.5);
   byId("fit").onclick = fit;
   canvas.ondblclick = event => zoom(event.shiftKey ? 0.25 : 4, event.offsetX);
-  canvas.onpointerleave = event => showTip("", event);
+  canvas.onpointermove = pointAt;
+  canvas.onpointerleave = () => pointAt(null);
 
   let draggedFrom = null;
   canvas.onpointerdown = event => draggedFrom = event.clientX;
-  canvas.onpointermove = event => draggedFrom === null && pointAt(event);
   window.onpointerup = window.onpointercancel = () => draggedFrom = null;
   window.onpointermove = event => {
     if (draggedFrom === null) return;
@@ -122,13 +178,8 @@ function listen() {
     event.preventDefault();
   }, { passive: false });
 
-  const keys = {
-    "+": () => zoom(2), "=": () => zoom(2), "-": () => zoom(0.5), "0": fit,
-    ArrowLeft: () => pan(-view.width / 5), ArrowRight: () => pan(view.width / 5),
-  };
-  window.onkeydown = event => {
-    if (!event.ctrlKey && !event.metaKey && !event.altKey && !event.target.closest?.("input, select")) keys[event.key]?.();
-  };
+  window.onkeydown = pressKey;
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
   new ResizeObserver(resize).observe(scroller);
 }
 

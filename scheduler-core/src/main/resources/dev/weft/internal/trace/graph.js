@@ -1,5 +1,5 @@
 // The wait-for graph: each short cycle as a ring, then every wait as a line from its tasks to whoever is in their way.
-const MOST_RINGS = 3, LONGEST_RING = 12, RING_ROW = 54, MOST_WAITS = 100, MOST_NAMES = 4;
+const MOST_RINGS = 3, LONGEST_RING = 12, RING_ROW = 54, RING_LETTERS = 18, MOST_WAITS = 100, MOST_NAMES = 4;
 
 function svg(tag, attributes, ...children) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -11,17 +11,18 @@ function svg(tag, attributes, ...children) {
 /** Tasks and primitives alternate clockwise, down the right side and up the left, so that wide names never meet. */
 function drawRing(cycle) {
   const width = 440, rows = cycle.length, height = (rows - 1) * RING_ROW + 44;
-  const nodes = cycle
+  const parts = cycle
     .flatMap((step, i) => {
       const wait = trace.waits[step.wait], next = cycle[(i + 1) % rows].task;
       const holds = wait.blockers.some(blocker => blocker.task === next && blocker.holds);
       return [
         { kind: "task", text: nameOf(step.task), task: step.task, edge: "waits for" },
         { kind: "primitive", text: oneLine(wait.primitive), edge: holds ? "held by" : "held up by" }];
-    })
+    });
+  const shortTexts = shortNames(parts.map(part => part.text), RING_LETTERS);
+  const nodes = parts
     .map((node, i) => {
-      const letters = [...node.text];
-      const short = letters.length > 18 ? `${letters.slice(0, 7).join("")}\u2026${letters.slice(-10).join("")}` : node.text;
+      const short = shortTexts.get(node.text);
       const halfWidth = 8 + [...short].length * (node.kind === "task" ? 3.6 : 3.2);
       const side = i >= 1 && i <= rows ? 1 : -1, row = side > 0 ? i - 1 : (2 * rows - i) % (2 * rows);
       const bulge = rows > 2 ? 36 * Math.sin(Math.PI * row / (rows - 1)) : 0;
@@ -55,7 +56,7 @@ function drawNode({ kind, text, short, task, halfWidth, center: [x, y] }) {
     svg("title", {}, text),
     svg("rect", { x: x - halfWidth, y: y - 11, width: 2 * halfWidth, height: 22, rx: kind === "task" ? 11 : 0 }),
     svg("text", { x, y }, short));
-  if (kind === "task") node.addEventListener("click", () => reveal(task));
+  node.addEventListener("click", () => kind === "task" ? reveal(task) : filterBy(text));
   return node;
 }
 
@@ -63,6 +64,8 @@ function taskButton(id) {
   const className = inCycle.has(id) ? "task trouble" : "task";
   return element("button", { className, onclick: () => reveal(id) }, nameOf(id));
 }
+
+const primitiveButton = text => element("button", { className: "primitive", onclick: () => filterBy(text) }, text);
 
 /** Joins the first few with commas, and counts the rest. */
 function some(items, draw) {
@@ -85,7 +88,7 @@ function drawWait(wait, waiters) {
   const hints = trace.ending === "deadlock" && trace.cycles.length === 0 ? wait.hints : [];
   return element("div", { className: "wait" },
     ...some(waiters, waiter => [taskButton(waiter.task)]),
-    " \u2192 ", element("span", { className: "primitive" }, oneLine(wait.primitive)),
+    " \u2192 ", primitiveButton(oneLine(wait.primitive)),
     wait.blockers.length === 0 ? "" : " ", ...some(wait.blockers, drawBlocker),
     element("small", {}, oneLine(wait.operation), ...where, details),
     ...hints.map(hint => element("small", { className: "hint" }, `Hint: ${oneLine(hint)}`)));
