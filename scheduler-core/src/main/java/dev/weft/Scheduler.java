@@ -68,8 +68,10 @@ public final class Scheduler implements Executor, AutoCloseable {
     }
 
     /**
-     * Like {@link #go(Body)}, but the result or failure goes to the returned future. Cancelling the future cancels the
-     * task, and a task that ends by cancellation cancels the future. In a task, wait for it with {@link Weft#await}.
+     * Like {@link #go(Body)}, but the result or failure goes to the returned future. The future's {@code
+     * cancel(true)} cancels the task, and its {@code cancel(false)} only keeps one that has not begun from running. A task
+     * that ends by cancellation cancels the future. A failure that comes after the future was cancelled or timed out goes
+     * to {@link Builder#onFailure}, or else is logged. In a task, wait for the future with {@link Weft#await}.
      */
     public <T extends @Nullable Object> CompletableFuture<T> submit(ValueBody<T, ?> body) {
         return Submission.submit(core, body);
@@ -91,7 +93,7 @@ public final class Scheduler implements Executor, AutoCloseable {
     /**
      * Returns this scheduler as an ExecutorService that runs each job as a task. Its {@code shutdown} and {@code close}
      * let the scheduler's tasks finish, and its {@code shutdownNow} cancels them; each ends the scheduler itself.
-     * Submitting never switches. Waiting may, and apart from {@code close} throws InterruptedException if cancelled.
+     * One of the scheduler's own tasks waits only for the other jobs. In all else it is like {@link Weft#newExecutor}.
      */
     public ExecutorService asExecutorService() {
         return executorView;
@@ -115,7 +117,8 @@ public final class Scheduler implements Executor, AutoCloseable {
      * Cancels all tasks, waits for them to unwind, and throws the failure that nobody owned, if there was one. May
      * switch, and cannot be cancelled. In one of its own tasks it only cancels. Closing again does nothing.
      *
-     * @throws IllegalStateException if tasks outlast the {@linkplain Builder#shutdownGrace grace period}
+     * @throws IllegalStateException if tasks outlast the {@linkplain Builder#shutdownGrace grace period}, or if a wait
+     *     that ignores cancellation was stuck and had to be aborted
      */
     @Override
     public void close() {
@@ -158,8 +161,8 @@ public final class Scheduler implements Executor, AutoCloseable {
         }
 
         /**
-         * Takes the failures that would otherwise end the scheduler, apart from main's. The handler runs in the failed
-         * task. If it throws, the scheduler ends with both exceptions.
+         * Takes the failures that would otherwise end the scheduler or, for a job, be logged; but not main's. The
+         * handler runs in the failed task. If it throws, the scheduler ends with both exceptions.
          */
         public Builder onFailure(BiConsumer<Task, Throwable> handler) {
             settings.onFailure = Objects.requireNonNull(handler, "the handler is null: leave it out for none");

@@ -43,14 +43,15 @@ public final class Task {
 
     /** Returns whether it was cancelled before it ended. */
     public boolean isCancelled() {
-        return state.isCancelled();
+        return state.reportsCancelled();
     }
 
     /**
      * Asks it to stop. From now on each of its cancellable waits throws {@link
-     * java.util.concurrent.CancellationException}, except one that has already been handed its value or lock. If the task
-     * has a thread of its own, that is interrupted once, which closes a socket or NIO channel that it is blocked on. A
-     * task cancelled before it starts still runs its body. Cancelling again, or after the end, does nothing.
+     * java.util.concurrent.CancellationException}, except one that has already been handed its value or lock. If it is
+     * in an interruptible wait of the JDK's, or comes to one first, an interrupt ends that one wait, and closes the socket
+     * if it was for one. It is interrupted nowhere else, and never on the {@code continuation} backend. A task cancelled
+     * before it starts still runs its body. Cancelling again, or after the end, does nothing.
      */
     public void cancel() {
         state.cancel();

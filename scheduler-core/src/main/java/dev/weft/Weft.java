@@ -1,6 +1,7 @@
 package dev.weft;
 
 import dev.weft.internal.runtime.BlockingCall;
+import dev.weft.internal.runtime.TaskExecutor;
 import dev.weft.internal.runtime.TaskState;
 import dev.weft.internal.runtime.Waits;
 import dev.weft.spi.SchedulerWaiter;
@@ -8,11 +9,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutorService;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs programs and spawns tasks; meant to be imported statically. All but {@code go} also works on ordinary threads.
+ * Runs programs and spawns tasks; meant to be imported statically. All but {@code go} and {@code newExecutor} also
+ * works on ordinary threads.
  *
  * <p>On one carrier, code is atomic between switch points: the calls that "may switch". Unless it says otherwise, such
  * a call throws {@link java.util.concurrent.CancellationException} if its caller is cancelled or interrupted.
@@ -94,22 +97,76 @@ public final class Weft {
     }
 
     /**
-     * Runs a body that would stall the carrier (file I/O, native code, a long computation) on another thread, and waits
-     * for it. All schedulers share at most 64 such threads, and further calls queue. May switch. Cancelling the caller
-     * interrupts the body and still waits for it, so its result or exception is never lost.
+     * Runs a body that would stall the carrier (file I/O, JDBC, native code, a long computation) on another thread, and
+     * waits for it. May switch. An ordinary thread or a simulation runs the body in place.
+     *
+     * <p>The body runs to its end and is never interrupted, also in a cancelled task, so this is safe in a {@code
+     * finally} and its result or exception is never lost. Weft's waits inside the body do see the cancellation.
+     *
+     * @throws java.util.concurrent.CancellationException in place of running the body, if a caller that has not yet
+     *     heard of its cancellation comes to this very call a second time, as a loop does
      */
     public static <X extends Exception> void blocking(Body<X> body) throws X {
-        BlockingCall.call(returningNull(body));
+        BlockingCall.toItsEnd(returningNull(body));
     }
 
     /** Like {@link #blocking(Body)}, and returns the body's result. */
     public static <T extends @Nullable Object, X extends Exception> T blocking(ValueBody<T, X> body) throws X {
-        return BlockingCall.call(body);
+        return BlockingCall.toItsEnd(body);
+    }
+
+    /**
+     * Like {@link #blocking(Body)}, for a body that something can end early: {@code socket::close}, {@code
+     * process::destroy}, {@code statement::cancel}. May switch. If the caller is cancelled while the body runs, it runs
+     * {@code onCancel} as if {@link #uncancellable}, waits for the body, and throws. A failure of {@code onCancel} is
+     * thrown instead. If the caller is cancelled before the body begins, neither runs.
+     *
+     * @throws java.util.concurrent.CancellationException even if the body then returns; its cause is what the body threw
+     */
+    public static <X extends Exception> void blocking(Body<X> body, Body<? extends X> onCancel) throws X {
+        BlockingCall.stoppedBy(returningNull(body), onCancel);
+    }
+
+    /** Like {@link #blocking(Body, Body)}, and returns the body's result. */
+    public static <T extends @Nullable Object, X extends Exception> T blocking(
+            ValueBody<T, X> body, Body<? extends X> onCancel) throws X {
+        return BlockingCall.stoppedBy(body, onCancel);
+    }
+
+    /**
+     * Like {@link #blocking(Body)}, for a body that nothing can end, such as a read of {@code System.in}. May switch. If
+     * the caller is cancelled this throws at once. A body that has begun runs on, uninterrupted, and holds up no
+     * shutdown. Its result is dropped and its failure is logged, so it should close what it opens.
+     */
+    public static <X extends Exception> void abandonable(Body<X> body) throws X {
+        BlockingCall.abandonable(returningNull(body));
+    }
+
+    /** Like {@link #abandonable(Body)}, and returns the body's result. */
+    public static <T extends @Nullable Object, X extends Exception> T abandonable(ValueBody<T, X> body) throws X {
+        return BlockingCall.abandonable(body);
+    }
+
+    /**
+     * Returns an ExecutorService that runs each job as a task of the caller's scheduler. Its {@code shutdown}, {@code
+     * shutdownNow}, {@code close} and {@code awaitTermination} concern only its own jobs. A failure that no future takes
+     * goes to {@link Scheduler.Builder#onFailure}, or else is logged; in a simulation it fails the test.
+     *
+     * <p>Submitting never switches. Waiting may, and throws InterruptedException if the caller is cancelled. If that
+     * happens in {@code close}, it cancels the jobs, waits for them, and throws CancellationException. A caller that has
+     * heard of its cancellation already is cleaning up, so its {@code close} lets the jobs finish.
+     *
+     * @throws IllegalStateException outside a task
+     */
+    public static ExecutorService newExecutor() {
+        return new TaskExecutor(TaskState.ofCaller("newExecutor").core());
     }
 
     /**
      * Runs cleanup that has to wait, hiding the caller's cancellation and interrupt from it. Both are back afterwards.
-     * A context or group started inside can still cancel its own part. It switches only if the body does.
+     * A context or group started inside can still cancel its own part. A shutdown spares the tasks that the body spawns,
+     * and theirs, until the body ends. Whatever the body throws is a failure, and never a clean exit. It switches only if
+     * the body does.
      */
     public static <X extends Exception> void uncancellable(Body<X> body) throws X {
         Waits.uncancellable(body);

@@ -2,31 +2,22 @@ package dev.weft;
 
 import static dev.weft.Weft.blocking;
 import static dev.weft.Weft.go;
-import static dev.weft.Weft.yieldNow;
 import static dev.weft.testing.Runs.awaitParked;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.weft.testing.OnEveryBackend;
 import dev.weft.testing.Runs;
 import java.io.IOException;
-import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The ways out of a task: work on another thread, and someone else's future. */
 class BlockingAndAwaitTest {
-    private static final int MOST_THREADS = 64;
-
     @OnEveryBackend
     void otherTasksRunWhileABlockingBodyWaits(Backend backend) throws InterruptedException {
         var latch = new CountDownLatch(1);
@@ -50,45 +41,22 @@ class BlockingAndAwaitTest {
     }
 
     @OnEveryBackend
-    void cancellingInterruptsTheBodyAndStillWaitsForItsResult(Backend backend) {
-        var result = new AtomicReference<Throwable>();
+    void cancellingNeverInterruptsTheBodyAndKeepsItsResult(Backend backend) {
+        var result = new AtomicReference<String>();
         Runs.run(backend, () -> {
             var entered = new CompletableFuture<Boolean>();
+            var cancelled = new CountDownLatch(1);
             Task task = go(() -> result.set(blocking(() -> {
                 entered.complete(true);
-                return catchThrowable(new CountDownLatch(1)::await);
+                cancelled.await();
+                return Thread.currentThread().isInterrupted() ? "interrupted" : "undisturbed";
             })));
             Weft.await(entered);
             task.cancel();
+            cancelled.countDown();
             task.join();
-            assertThat(blocking(() -> Thread.currentThread().isInterrupted())).isFalse();
         });
-        assertThat(result.get()).isInstanceOf(InterruptedException.class);
-    }
-
-    @OnEveryBackend
-    void itsThreadsAreBoundedAndAQueuedCallCanBeWithdrawn(Backend backend) {
-        Set<Thread> threads = ConcurrentHashMap.newKeySet();
-        var ran = new AtomicInteger();
-        var gate = new CountDownLatch(1);
-        Runs.run(backend, () -> {
-            Body<InterruptedException> call = () -> blocking(() -> {
-                threads.add(Thread.currentThread());
-                ran.incrementAndGet();
-                gate.await();
-            });
-            List<Task> callers =
-                    Stream.generate(() -> go(call)).limit(MOST_THREADS + 10).toList();
-            while (ran.get() < MOST_THREADS) yieldNow();
-            Task withdrawn = go(call);
-            awaitParked(withdrawn);
-            withdrawn.cancel();
-            withdrawn.join();
-            gate.countDown();
-            callers.forEach(Task::join);
-        });
-        assertThat(ran).hasValue(MOST_THREADS + 10);
-        assertThat(threads).hasSize(MOST_THREADS);
+        assertThat(result).hasValue("undisturbed");
     }
 
     @Test

@@ -96,8 +96,10 @@ class ClassWaitTest {
         var mayEnd = new CompletableFuture<Void>();
         IntSupplier user = halfInitializedBy(initializer.name("loader"), mayEnd);
         var waiter = new CompletableFuture<Thread>();
-        try (var scheduler =
-                Scheduler.builder().backend(backend).stallThreshold(ofMillis(100)).start()) {
+        try (var scheduler = Scheduler.builder()
+                .backend(backend)
+                .stallThreshold(ofMillis(100))
+                .start()) {
             var done = scheduler.submit(() -> {
                 var first = go("first", () -> {
                     waiter.complete(Thread.currentThread());

@@ -48,7 +48,7 @@ class StartedSchedulerTest {
                     return 1;
                 });
                 Task task = running.join();
-                if (viaFuture) future.cancel(false);
+                if (viaFuture) future.cancel(true);
                 else task.cancel();
                 task.join();
                 assertThat(future).isCancelled();

@@ -40,7 +40,8 @@ class OldSlf4jTest {
 
     static final class StallThenFailure {
         public static void main(String[] args) throws IOException {
-            var scheduler = Scheduler.builder().name("{}").stallThreshold(ofMillis(100)).start();
+            var scheduler =
+                    Scheduler.builder().name("{}").stallThreshold(ofMillis(100)).start();
             scheduler.go(() -> {
                 scheduler.go(() -> {});
                 while (Files.size(Path.of(args[0])) == 0) Thread.onSpinWait();

@@ -1,14 +1,17 @@
 package dev.weft.spi;
 
+import dev.weft.Task;
 import dev.weft.internal.runtime.CancelBatch;
 import dev.weft.internal.runtime.CleanExits;
 import dev.weft.internal.runtime.Scope;
+import dev.weft.internal.runtime.TaskState;
+import dev.weft.internal.runtime.Waiter;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A region of one task or thread that can be cancelled without cancelling what surrounds it. Inside a cancelled scope
- * every cancellable wait throws, and a thread of the task's own is interrupted once. Scopes nest, and closing one clears
+ * every cancellable wait throws, as after {@link Task#cancel}. Scopes nest, and closing one clears
  * only its own cancellation. No method here is a switch point.
  */
 public abstract sealed class CancelScope implements AutoCloseable permits Scope {
@@ -33,13 +36,26 @@ public abstract sealed class CancelScope implements AutoCloseable permits Scope 
     }
 
     /**
-     * Sorts out what cancelled code threw. The exceptions that cancellation causes are no failure, also when wrapped,
-     * but whatever else was suppressed on them is.
+     * Sorts out what the caller's cancelled code threw; call it before the scope closes. The cancellation itself, or the
+     * exception of the JDK wait that it ended, is no failure, also when wrapped. Whatever else was suppressed on it is.
      *
      * @return the real failure, or null for a clean exit
      */
     public static @Nullable Throwable failureIn(Throwable thrown) {
         return CleanExits.failureIn(thrown);
+    }
+
+    /**
+     * Throws if the operation is cancellable and the caller has been cancelled since its checkpoint. Call it, with no
+     * guard held, before reporting without a wait that others have finished: they may only have been cancelled too.
+     */
+    public static void throwIfCancelled(Operation operation, Guard guard) {
+        Waiter.ofCaller().throwIfCancelled(operation, guard);
+    }
+
+    /** Returns whether the first to cancel a task was its scheduler's shutdown. */
+    public static boolean wasShutDown(Task task) {
+        return TaskState.of(task).wasCancelledByShutdown();
     }
 
     /**

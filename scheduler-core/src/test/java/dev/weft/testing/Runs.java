@@ -35,6 +35,24 @@ public final class Runs {
         return thrown.getMessage();
     }
 
+    /** Runs a program, or a close, whose shutdown must find stuck waits and report that it aborted them. */
+    public static void assertAbortsWaits(Body<?> ending) {
+        assertThat(catchThrowable(ending::run))
+                .isInstanceOf(IllegalStateException.class)
+                .hasMessageContaining("had to abort waits");
+    }
+
+    /** Returns what closes a scheduler whose tasks are left stuck on purpose. */
+    public static Closer closingStuck(Scheduler scheduler) {
+        return () -> assertAbortsWaits(scheduler::close);
+    }
+
+    /** An AutoCloseable with no checked exception. */
+    public interface Closer extends AutoCloseable {
+        @Override
+        void close();
+    }
+
     /** Returns once each task has been seen parked in a Weft wait. Fails if one ends instead. */
     public static void awaitParked(Task... tasks) {
         for (Task task : tasks) {

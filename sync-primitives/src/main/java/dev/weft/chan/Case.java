@@ -1,5 +1,6 @@
 package dev.weft.chan;
 
+import dev.weft.spi.CancelScope;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Selectable;
 import dev.weft.spi.WaitNode;
@@ -95,9 +96,13 @@ public sealed class Case {
     /** With no guard held: wakes the counterpart of this chosen case, records the result, and gives the case up. */
     final int win() {
         node.readyCounterpart();
-        won = !(closed && this instanceof Send);
+        boolean foundClosed = closed;
         busy = false;
-        if (!won) throw ChannelClosedException.onSend(guard);
+        if (foundClosed) {
+            CancelScope.throwIfCancelled(Select.SELECT, guard);
+            if (this instanceof Send) throw ChannelClosedException.onSend(guard);
+        }
+        won = true;
         return position;
     }
 

@@ -1,5 +1,6 @@
 package dev.weft.chan;
 
+import dev.weft.spi.CancelScope;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
@@ -215,9 +216,14 @@ public final class Chan<T> extends Ring implements SendChan<T>, ReceiveChan<T> {
             guard.unlock();
         }
         if (queued != null) return wasSent(queued, senders.await(queued, Patience.deadline(patience, sender)));
-        if (receiver == null) throw ChannelClosedException.onSend(guard);
+        if (receiver == null) throw refusal(operation);
         receiver.ready();
         return true;
+    }
+
+    private ChannelClosedException refusal(Operation operation) {
+        CancelScope.throwIfCancelled(operation, guard);
+        return ChannelClosedException.onSend(guard);
     }
 
     private boolean wasSent(WaitNode node, Outcome outcome) {
@@ -236,8 +242,7 @@ public final class Chan<T> extends Ring implements SendChan<T>, ReceiveChan<T> {
         try {
             sender = senders.claimFirst(Outcome.WOKEN);
             value = nextValue(sender);
-            if (value == null) {
-                if (closed) return DRAINED;
+            if (value == null && !closed) {
                 if (patience == Patience.NONE) return null;
                 queued = receiver.arm(operation);
                 queueReceiver(queued);
@@ -246,9 +251,14 @@ public final class Chan<T> extends Ring implements SendChan<T>, ReceiveChan<T> {
             guard.unlock();
         }
         if (sender != null) sender.ready();
-        if (queued == null) return value;
+        if (queued == null) return value != null ? value : drained(operation);
         Outcome outcome = receivers.await(queued, Patience.deadline(patience, receiver));
         return outcome == Outcome.CLOSED ? DRAINED : queued.takeValue();
+    }
+
+    private Object drained(Operation operation) {
+        CancelScope.throwIfCancelled(operation, guard);
+        return DRAINED;
     }
 
     /** A receive for which "closed and drained" is one more way to get nothing. */

@@ -1,5 +1,6 @@
 package dev.weft.chan;
 
+import dev.weft.spi.CancelScope;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
@@ -109,18 +110,22 @@ public final class Signal {
 
     private boolean await(long patience) {
         SchedulerWaiter waiter = SchedulerWaiter.checkpoint(AWAIT, guard);
-        if (fired) return true;
-        if (patience == Patience.NONE) return false;
-        WaitNode node;
-        guard.lock();
-        try {
-            if (fired) return true;
-            node = waiter.arm(AWAIT);
-            waiters.add(node);
-        } finally {
-            guard.unlock();
+        WaitNode node = null;
+        if (!fired) {
+            if (patience == Patience.NONE) return false;
+            guard.lock();
+            try {
+                if (!fired) {
+                    node = waiter.arm(AWAIT);
+                    waiters.add(node);
+                }
+            } finally {
+                guard.unlock();
+            }
         }
-        return waiters.await(node, Patience.deadline(patience, waiter)) == Outcome.WOKEN;
+        if (node != null) return waiters.await(node, Patience.deadline(patience, waiter)) == Outcome.WOKEN;
+        CancelScope.throwIfCancelled(AWAIT, guard);
+        return true;
     }
 
     private void describe(WaitDescription wait) {

@@ -26,6 +26,7 @@ public sealed class Context {
     private static final Operation ERROR = Operation.immediate("error");
     private static final Operation CHECK = Operation.cancellable("check");
     private static final Operation RUN = Operation.immediate("run");
+    private static final Operation UNWIND = Operation.cancellable("run");
     private static final Operation CANCEL = Operation.immediate("cancel");
     private static final Context BACKGROUND = new Context(null, null, null);
 
@@ -122,12 +123,16 @@ public sealed class Context {
     /**
      * Throws {@link #error} if this context has ended. May switch, so a long computation that calls it lets others run.
      *
-     * @throws CancellationException if the caller is cancelled
+     * @throws CancellationException if the caller is cancelled, as it is inside this context's own {@link #run}
      */
     public final void check() {
         checkpoint(CHECK);
         ContextException error = errorNow();
-        if (error != null) throw error;
+        if (error == null || lifetime == null) return;
+        // A caller that runs under this context is cancelled by now, or by this call, and must hear of it as such.
+        lifetime.end(null);
+        CancelScope.throwIfCancelled(CHECK, lifetime.guard());
+        throw error;
     }
 
     /** Waits until this context has ended. May switch; cancellation of the caller leaves the context as it is. */
@@ -164,25 +169,27 @@ public sealed class Context {
         if (lifetime == null) return body.call();
         try (CancelScope region = CancelScope.open(lifetime.deadline(caller.clock()), lifetime.guard())) {
             if (!lifetime.enter(region)) {
-                if (!mustUnwindFurther(lifetime, region)) throw errorOfRegion();
-                throw new CancellationException(caller + " was cancelled in run on " + lifetime.guard());
+                throwIfEnclosingCodeIsCancelled(lifetime, region);
+                throw errorOfRegion();
             }
             try {
                 return body.call();
             } catch (Throwable thrown) {
-                if (!region.isCancelled() || mustUnwindFurther(lifetime, region)) throw thrown;
+                if (!region.isCancelled() || thrown instanceof Error) throw thrown;
                 Throwable failure = CancelScope.failureIn(thrown);
-                throw Failures.<X>rethrow(failure == null ? errorOfRegion() : failure);
+                if (failure != null) throw Failures.<X>rethrow(failure);
+                throwIfEnclosingCodeIsCancelled(lifetime, region);
+                throw errorOfRegion();
             } finally {
                 lifetime.leave(region);
             }
         }
     }
 
-    private static boolean mustUnwindFurther(Lifetime lifetime, CancelScope region) {
+    private static void throwIfEnclosingCodeIsCancelled(Lifetime lifetime, CancelScope region) {
         // An enclosing region may have ended along with this one, and not have been told yet.
         lifetime.end(null);
-        return region.isCancelledFromOutside();
+        if (region.isCancelledFromOutside()) CancelScope.throwIfCancelled(UNWIND, lifetime.guard());
     }
 
     private ContextException errorOfRegion() {

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param <X> the checked exception that the body and the members may throw
  */
 public final class Group<X extends Exception> {
-    // All state is under guard; limit and cancelled are also read without it.
+    // All state is under guard; the volatile fields are also used without it.
     // Invariant: a member is in members from before its task exists until that has ended, and there are at most limit.
     // Invariant: a spawner is queued only while the group is full. An ending member gives its place to the oldest.
     // Invariant: once finished is set, no member is added and no failure taken.
@@ -50,6 +50,7 @@ public final class Group<X extends Exception> {
     private final CancelScope region = CancelScope.open();
     private volatile int limit = NO_LIMIT;
     private volatile boolean cancelled;
+    private volatile boolean memberWasShutDown;
     private boolean finished;
 
     /**
@@ -70,7 +71,7 @@ public final class Group<X extends Exception> {
      * {@link #cancel} leaves the caller uncancelled; cancelling the caller cancels the members too.
      *
      * @throws X the earliest failure of the body or a member, unchanged, with later ones suppressed on it
-     * @throws CancellationException if the caller is cancelled and nothing failed
+     * @throws CancellationException if nothing failed, and the caller is cancelled or a shutdown cancelled a member
      */
     public static <X extends Exception> void run(Scope<X> scope) throws X {
         Objects.requireNonNull(scope, "the group's body is null: pass the code that spawns its members");
@@ -80,6 +81,7 @@ public final class Group<X extends Exception> {
         try {
             group.runBody(scope);
             group.awaitMembers();
+            group.throwIfCutShort();
         } catch (Throwable thrown) {
             cutShort = thrown;
         }
@@ -177,6 +179,14 @@ public final class Group<X extends Exception> {
             cancelAll(null);
             awaitMembers(AWAIT_CANCELLED);
             throw e;
+        }
+    }
+
+    /** Returning normally would say that the members did their work. */
+    private void throwIfCutShort() {
+        CancelScope.throwIfCancelled(AWAIT, guard);
+        if (memberWasShutDown) {
+            throw new CancellationException("A member of " + guard + " was cancelled by its scheduler's shutdown");
         }
     }
 
@@ -341,6 +351,7 @@ public final class Group<X extends Exception> {
 
         @Override
         public void ended(Task ended) {
+            if (CancelScope.wasShutDown(ended)) memberWasShutDown = true;
             release(this);
         }
     }

@@ -2,6 +2,7 @@ package dev.weft.sync;
 
 import dev.weft.Body;
 import dev.weft.Task;
+import dev.weft.spi.CancelScope;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
@@ -145,17 +146,20 @@ public final class WaitGroup {
 
     private boolean await(long nanos) {
         SchedulerWaiter caller = SchedulerWaiter.checkpoint(AWAIT, guard);
-        WaitNode node;
+        WaitNode node = null;
         guard.lock();
         try {
-            if (count == 0) return true;
-            if (nanos <= 0) return false;
-            node = caller.arm(AWAIT);
-            waiters.add(node);
+            if (count > 0) {
+                if (nanos <= 0) return false;
+                node = caller.arm(AWAIT);
+                waiters.add(node);
+            }
         } finally {
             guard.unlock();
         }
-        return waiters.await(node, Patience.deadline(nanos, caller)) == Outcome.WOKEN;
+        if (node != null) return waiters.await(node, Patience.deadline(nanos, caller)) == Outcome.WOKEN;
+        CancelScope.throwIfCancelled(AWAIT, guard);
+        return true;
     }
 
     private void describe(WaitDescription wait) {

@@ -67,11 +67,11 @@ class CancellationTest {
     }
 
     @OnEveryBackend
-    void aTaskWithItsOwnThreadIsInterruptedOnceHoweverOftenItIsCancelled(Backend backend) {
+    void aTaskWhoseWeftWaitThrowsIsNotInterruptedHoweverOftenItIsCancelled(Backend backend) {
         Runs.run(backend, () -> {
             Task task = go(() -> {
                 assertThatThrownBy(new Signal()::await).isInstanceOf(CancellationException.class);
-                assertThat(Thread.interrupted()).isEqualTo(backend != Backend.CONTINUATION);
+                assertThat(Thread.interrupted()).isFalse();
                 Task.current().cancel();
                 assertThat(Thread.interrupted()).isFalse();
             });
@@ -208,7 +208,7 @@ class CancellationTest {
                     assertThat(Thread.currentThread().isInterrupted()).isFalse();
                     farewell.send("bye");
                 });
-                assertThat(Thread.interrupted()).isEqualTo(backend != Backend.CONTINUATION);
+                assertThat(Thread.interrupted()).isFalse();
                 assertThatThrownBy(Weft::yieldNow).isInstanceOf(CancellationException.class);
             });
             assertThat(farewell.receive()).isEqualTo("bye");

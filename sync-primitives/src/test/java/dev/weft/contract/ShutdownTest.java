@@ -27,6 +27,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import java.net.SocketException;
+import java.net.SocketTimeoutException;
 import java.nio.channels.ClosedByInterruptException;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -126,8 +127,7 @@ class ShutdownTest {
                 new CancellationException(),
                 new InterruptedException(),
                 new InterruptedIOException(),
-                new ClosedByInterruptException(),
-                new UncheckedIOException(new SocketException()));
+                new UncheckedIOException(new InterruptedIOException()));
         for (Exception exception : caused) {
             for (boolean cancelled : new boolean[] {true, false}) {
                 Throwable thrown = catchThrowable(() -> Runs.run(
@@ -144,12 +144,30 @@ class ShutdownTest {
     }
 
     @OnEveryBackend
+    void aBrokenConnectionIsAFailureInACancelledTaskToo(Backend backend) {
+        List<IOException> failures = List.of(
+                new SocketException("Connection reset"),
+                new SocketTimeoutException(),
+                new ClosedByInterruptException());
+        for (IOException failure : failures) {
+            var wrapped = new UncheckedIOException(failure);
+            assertThatThrownBy(() -> Runs.run(backend, () -> {
+                        go(() -> {
+                            Task.current().cancel();
+                            throw wrapped;
+                        });
+                    }))
+                    .isSameAs(wrapped);
+        }
+    }
+
+    @OnEveryBackend
     void waitsThatIgnoreCancellationAreAbortedYoungestFirst(Backend backend) {
-        Runs.run(backend, () -> {
+        Runs.assertAbortsWaits(() -> Runs.run(backend, () -> {
             var neverFree = new Mutex();
             neverFree.lock();
             for (String name : List.of("oldest", "middle", "youngest")) parkWithCleanup(name, neverFree::lock);
-        });
+        }));
         assertThat(cleaned).containsExactly("youngest", "middle", "oldest");
     }
 

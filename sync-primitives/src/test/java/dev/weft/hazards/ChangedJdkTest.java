@@ -62,9 +62,13 @@ class ChangedJdkTest {
     void anUntestedReleaseWithTheRightNamesAndAnotherBehaviourIsRefused(@TempDir Path untested) throws IOException {
         makeUntested(untested);
         replaceMethod(untested, "java/lang/VirtualThread.class", "tryYield", CodeBuilder::return_);
-        replaceMethod(untested, "jdk/internal/vm/Continuation.class", "getStackTrace", code -> code.iconst_0()
-                .anewarray(ClassDesc.of(StackTraceElement.class.getName()))
-                .areturn());
+        replaceMethod(
+                untested,
+                "jdk/internal/vm/Continuation.class",
+                "getStackTrace",
+                code -> code.iconst_0()
+                        .anewarray(ClassDesc.of(StackTraceElement.class.getName()))
+                        .areturn());
 
         assertThat(runOn(untested, "virtual").stderr())
                 .contains("virtual backend does not know", "-Dweft.backend=threads", "did not see it: yield unmounts");
@@ -101,15 +105,19 @@ class ChangedJdkTest {
     /** Gives the JDK a number that Weft does not know, on the same side of 26, where class waits changed. */
     private static void makeUntested(Path changes) throws IOException {
         int release = Runtime.version().feature() < 26 ? 24 : 99;
-        replaceMethod(changes, "java/lang/Runtime$Version.class", "feature", code -> code.loadConstant(release)
-                .ireturn());
+        replaceMethod(
+                changes,
+                "java/lang/Runtime$Version.class",
+                "feature",
+                code -> code.loadConstant(release).ireturn());
     }
 
     private static void replaceMethod(Path changes, String classFile, String name, Consumer<CodeBuilder> body)
             throws IOException {
         change(changes, classFile, (type, member) -> {
             if (member instanceof MethodModel method && method.methodName().equalsString(name)) {
-                type.withMethodBody(method.methodName(), method.methodType(), method.flags().flagsMask(), body);
+                type.withMethodBody(
+                        method.methodName(), method.methodType(), method.flags().flagsMask(), body);
             } else {
                 type.with(member);
             }

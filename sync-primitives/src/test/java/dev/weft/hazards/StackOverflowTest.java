@@ -77,6 +77,7 @@ class StackOverflowTest {
                             case 2 -> mutex::unlock;
                             default -> () -> go(release).join();
                         });
+                if (kind < 2) mutex.unlock();
             });
         }
 

@@ -52,9 +52,11 @@ class FormatsTest {
         String cut = "\ude00 \ud83d\ude00 \ud83d";
         DeadlockException stuck = catchThrowableOfType(
                 DeadlockException.class,
-                () -> Scheduler.builder().name(cut).run(() -> lockCycle(cut, "plain", new Mutex().named(cut), new Mutex())
-                        .getFirst()
-                        .join()));
+                () -> Scheduler.builder()
+                        .name(cut)
+                        .run(() -> lockCycle(cut, "plain", new Mutex().named(cut), new Mutex())
+                                .getFirst()
+                                .join()));
         Snapshot snapshot = stuck.snapshot();
         Path file = directory.resolve("report");
 

@@ -79,8 +79,9 @@ final class Programs {
      */
     static void awaitWatchdog(WeftLog log) {
         String name = "marker-" + MARKERS.incrementAndGet() + "-";
-        try (var marker =
-                watched(Backend.THREADS, name).suspicionThreshold(ofMillis(500)).start()) {
+        var marker =
+                watched(Backend.THREADS, name).suspicionThreshold(ofMillis(500)).start();
+        try (var _ = Runs.closingStuck(marker)) {
             marker.go(Programs::lockCycle);
             log.await(name);
         }

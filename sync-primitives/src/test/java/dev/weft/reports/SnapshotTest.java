@@ -22,6 +22,7 @@ import dev.weft.diagnostics.TaskInfo.State;
 import dev.weft.sync.Mutex;
 import dev.weft.testing.OnCarrierBackends;
 import dev.weft.testing.OnEveryBackend;
+import dev.weft.testing.Runs;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -162,7 +163,8 @@ class SnapshotTest {
     void itWorksWhileATaskKeepsTheCarrier(Backend backend) throws InterruptedException {
         var spinning = new CountDownLatch(1);
         var stop = new AtomicBoolean();
-        try (var scheduler = Scheduler.builder().backend(backend).start()) {
+        var scheduler = Scheduler.builder().backend(backend).start();
+        try (var _ = Runs.closingStuck(scheduler)) {
             scheduler.go("hog", () -> {
                 lockCycle();
                 spinning.countDown();

@@ -28,6 +28,7 @@ import dev.weft.sync.Mutex;
 import dev.weft.sync.RWMutex;
 import dev.weft.sync.WaitGroup;
 import dev.weft.testing.OnEveryBackend;
+import dev.weft.testing.Runs;
 import dev.weft.testing.WeftLog;
 import java.util.ArrayList;
 import java.util.List;
@@ -93,7 +94,8 @@ class SuspicionTest {
 
     @OnEveryBackend
     void anIdleStartedSchedulerReportsEachNewCycleAndItsNamesAsText(Backend backend) {
-        try (var scheduler = watched(backend, HOSTILE).start()) {
+        var scheduler = watched(backend, HOSTILE).start();
+        try (var _ = Runs.closingStuck(scheduler)) {
             scheduler.go(Programs::lockCycle);
             log.await("\"rent\"");
             scheduler.go(() -> lockCycle(HOSTILE, "second", new Mutex().named(HOSTILE), new Mutex()));
@@ -113,8 +115,8 @@ class SuspicionTest {
             go("A", () -> {
                 config.readLock().lock();
                 go("B", () -> config.holdRead().close()).join();
-                awaitParked(go("W", config.writeLock()::lock));
-                config.readLock().lock();
+                awaitParked(go("W", config.writeLock()::lockInterruptibly));
+                config.readLock().lockInterruptibly();
             });
             end.await();
         });

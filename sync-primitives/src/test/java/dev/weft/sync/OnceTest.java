@@ -16,6 +16,7 @@ import dev.weft.Task;
 import dev.weft.Weft;
 import dev.weft.spi.CancelScope;
 import dev.weft.testing.OnEveryBackend;
+import dev.weft.testing.Runs;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -140,7 +141,7 @@ class OnceTest {
             }
             return attempts.get();
         });
-        run(backend, () -> awaitParked(go(() -> Weft.uncancellable(getting(value)))));
+        Runs.assertAbortsWaits(() -> run(backend, () -> awaitParked(go(() -> Weft.uncancellable(getting(value))))));
         assertThat(value.get()).isEqualTo(2);
     }
 

@@ -72,7 +72,8 @@ enum Browser {
                 copy,
                 Files.readString(page).replace("<title>", CATCH_ERRORS + "<title>") + "<script>"
                         + TraceFiles.resource("scenarios.js") + "play(" + scenario + ")</script>");
-        Files.writeString(page.resolveSibling("away.html"), "<script>onload = () => setTimeout(() => history.back())</script>");
+        Files.writeString(
+                page.resolveSibling("away.html"), "<script>onload = () => setTimeout(() => history.back())</script>");
         Path profile = Files.createTempDirectory(page.getParent(), "p");
         var command = new ArrayList<>(List.of(program().toString(), "--headless"));
         command.addAll(options(profile, theme));
@@ -97,7 +98,8 @@ enum Browser {
     }
 
     /** The scenario writes its result to the console, which both browsers copy to their output. */
-    private static JsonObject awaitResult(ForkedJvm.Running running, ProcessHandle browser) throws InterruptedException {
+    private static JsonObject awaitResult(ForkedJvm.Running running, ProcessHandle browser)
+            throws InterruptedException {
         long start = System.nanoTime();
         while (browser.isAlive() && System.nanoTime() - start < TIME_LIMIT.toNanos()) {
             Matcher result = RESULT.matcher(running.stdout());

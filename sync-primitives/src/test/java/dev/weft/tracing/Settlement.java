@@ -39,7 +39,8 @@ final class Settlement {
         for (String name : List.of(differInTheMiddle.formatted("europe"), differInTheMiddle.formatted("asia"))) {
             go(name, () -> {}).join();
         }
-        for (String name : List.of("twin", "twin", "twin-\ud83d")) go(name, () -> {}).join();
+        for (String name : List.of("twin", "twin", "twin-\ud83d"))
+            go(name, () -> {}).join();
         sleep(ofMillis(30));
         Chan.unbuffered().named("late").receiveWithin(ofMillis(30));
         deadlock();

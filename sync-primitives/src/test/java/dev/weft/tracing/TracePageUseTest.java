@@ -88,7 +88,8 @@ class TracePageUseTest {
         assertThat(text("steppedBack")).isEqualTo(text("deadlocked"));
         assertThat(text("afterEscape")).isEmpty();
         assertThat(texts("downTheLanes"))
-                .containsExactly("reader: waiting in a cycle", "writer: waiting in a cycle", "reader: waiting in a cycle");
+                .containsExactly(
+                        "reader: waiting in a cycle", "writer: waiting in a cycle", "reader: waiting in a cycle");
         assertThat(text("fromTheGraph")).startsWith("main: waiting\nawait on Signal \"settled\"");
     }
 

@@ -19,7 +19,7 @@ public final class Partial extends DeadlockExample {
     @Override
     protected void run(Scheduler.Builder scheduler) {
         if (fail) scheduler.failOnSuspicion();
-        scheduler.run(() -> {
+        runAndShowTheEnd(scheduler, () -> {
             var orders = new Mutex().named("orders");
             var stock = new Mutex().named("stock");
             var timing = new WorstTiming(2);
@@ -41,6 +41,15 @@ public final class Partial extends DeadlockExample {
                 System.out.println("heartbeat " + beat);
             }
         });
+    }
+
+    /** Main's return cannot end tasks that wait for locks, so the shutdown aborts them, and the run says so. */
+    private static void runAndShowTheEnd(Scheduler.Builder scheduler, Runnable main) {
+        try {
+            scheduler.run(main::run);
+        } catch (IllegalStateException aborted) {
+            System.out.println(aborted.getMessage());
+        }
     }
 
     private static void work(String result) {

@@ -15,7 +15,6 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.ReadableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -27,7 +26,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -111,26 +109,29 @@ final class HashPipeline {
     private void hashEach(ReceiveChan<Job> jobs) throws ExampleFailure {
         var buffer = ByteBuffer.allocate(64 * 1024);
         for (Job job : jobs) {
-            String digest = blocking(() -> digest(job.file(), buffer));
+            String digest = digest(job.file(), buffer);
             files.incrementAndGet();
             job.line().send(job.file().checksumLine(digest));
         }
     }
 
     private String digest(FileEntry file, ByteBuffer buffer) throws ExampleFailure {
-        try (var channel = opener.open(file.path())) {
+        try (var channel = blocking(() -> opener.open(file.path()))) {
             var sha256 = MessageDigest.getInstance("SHA-256");
-            while (channel.read(buffer.clear()) >= 0) {
-                bytes.addAndGet(buffer.position());
-                sha256.update(buffer.flip());
-            }
+            // A file can be huge, or a read can hang, so a cancellation ends the reading by closing the channel.
+            blocking(() -> feed(sha256, channel, buffer), channel::close);
             return HexFormat.of().formatHex(sha256.digest());
-        } catch (ClosedByInterruptException e) {
-            throw new CancellationException("stopped reading " + file.path()); // not this file's fault
         } catch (IOException e) {
             throw file.unreadable(e);
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException("every JDK has SHA-256", e);
+        }
+    }
+
+    private void feed(MessageDigest digest, ReadableByteChannel channel, ByteBuffer buffer) throws IOException {
+        while (channel.read(buffer.clear()) >= 0) {
+            bytes.addAndGet(buffer.position());
+            digest.update(buffer.flip());
         }
     }
 

@@ -48,7 +48,9 @@ final class KeptTurns {
                 sleep(job, thread, Long.MAX_VALUE);
             } else if (!(awaitedLock(thread) instanceof AbstractQueuedSynchronizer lock)) {
                 return;
-            } else if (patience > 0 && thread.getState() != Thread.State.TIMED_WAITING && comesFreeUnaided(lock, thread)) {
+            } else if (patience > 0
+                    && thread.getState() != Thread.State.TIMED_WAITING
+                    && comesFreeUnaided(lock, thread)) {
                 long before = System.nanoTime();
                 sleep(job, thread, LOOK_EVERY_NANOS);
                 // A pause of the whole JVM stops the lock's owner too, and so does not count in full.

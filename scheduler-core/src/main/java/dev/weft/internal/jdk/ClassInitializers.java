@@ -53,7 +53,8 @@ public final class ClassInitializers {
         if (others.isEmpty()) return others;
         // One that is BLOCKED for a class waits for it to be linked, and not for an initializer.
         Thread.State state = waiter.getState();
-        if (state == Thread.State.WAITING && waiter.isVirtual() && ClassWaits.isUnmountedForClass(waiter)) return others;
+        if (state == Thread.State.WAITING && waiter.isVirtual() && ClassWaits.isUnmountedForClass(waiter))
+            return others;
         if (state != Thread.State.RUNNABLE) return List.of();
         if (awaitedByThreadId == null) awaitedByThreadId = readThreadDump();
         String awaited = awaitedByThreadId.get(waiter.threadId());

@@ -81,7 +81,8 @@ public final class LockOwners {
         // Nobody holds the monitor of most threads in Object.wait, so a search for its owner would be in vain.
         Thread owner = view.inWait() ? owners.get(monitor) : ownerOf(monitor);
         if (owner == thread || (view.inWait() && owner == null)) return null;
-        return LockWait.forMonitor(monitor.getClass().getName(), System.identityHashCode(monitor), owner, view.inWait());
+        return LockWait.forMonitor(
+                monitor.getClass().getName(), System.identityHashCode(monitor), owner, view.inWait());
     }
 
     private void readSuspects() {

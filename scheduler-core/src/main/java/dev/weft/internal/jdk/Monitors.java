@@ -163,7 +163,8 @@ final class Monitors {
         }
 
         private static int constant(MethodHandles.Lookup in, String name) throws ReflectiveOperationException {
-            return (int) in.findStaticVarHandle(in.lookupClass(), name, int.class).get();
+            return (int)
+                    in.findStaticVarHandle(in.lookupClass(), name, int.class).get();
         }
     }
 }

@@ -103,7 +103,9 @@ final class SelfTest {
             expect(
                     JdkLocks.ownerOf(LockSupport.getBlocker(subject.thread)) == Thread.currentThread(),
                     "a wait for a ReentrantLock unmounts, and its blocker names the owner");
-            expect(!ClassWaits.isUnmountedForClass(subject.thread), "a wait for a lock is not marked as one for a class");
+            expect(
+                    !ClassWaits.isUnmountedForClass(subject.thread),
+                    "a wait for a lock is not marked as one for a class");
         } finally {
             lock.unlock();
         }

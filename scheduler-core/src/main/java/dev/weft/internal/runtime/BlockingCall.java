@@ -1,82 +1,225 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.Body;
 import dev.weft.ValueBody;
+import dev.weft.internal.report.UserFrames;
 import dev.weft.spi.Operation;
 import dev.weft.spi.SchedulerClock;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One call of {@code Weft.blocking}: a body on a pool thread, and the task that waits for it.
+ * One call of {@code Weft.blocking} or {@code Weft.abandonable}: a body on another thread, and the caller who waits.
  *
  * @param <T> the body's result
  */
-public final class BlockingCall<T extends @Nullable Object> implements Runnable {
-    // Whoever sets taken decides: the pool thread runs the body, or a cancelled caller withdraws it.
-    // The body runs in a cancel scope of the pool thread, so an interrupt cannot outlive it and hit the next call.
-    // Each side writes its own volatile and then reads the other's, so a cancellation is never missed.
+public final class BlockingCall<T extends @Nullable Object> implements BlockingPool.Call {
+    // The stage goes QUEUED -> RUNNING -> ENDED by the body's thread. A cancelled caller may put GIVEN_UP in place of
+    // the first two, so exactly one side deals with the outcome.
+    // The body runs in a cancel scope of its own thread. Each side writes its own volatile and then reads the other's,
+    // so the scope never misses a cancellation.
+
     private static final Operation CALL = Operation.cancellable("blocking");
     private static final Operation OUTLAST = Operation.uncancellable("blocking");
 
-    private final ValueBody<T, ?> body;
-    private final SchedulerCore scheduler;
-    private final ClassLoader loader = Thread.currentThread().getContextClassLoader();
-    private final Latch returned = Latch.external("blocking call");
-    private final AtomicBoolean taken = new AtomicBoolean();
-    private volatile boolean cancelled;
-    private volatile @Nullable Scope running;
-    private @Nullable T result; // published by the latch, like thrown
-    private @Nullable Throwable thrown;
-
-    private BlockingCall(ValueBody<T, ?> body, SchedulerCore scheduler) {
-        this.body = body;
-        this.scheduler = scheduler;
+    private enum Stage {
+        QUEUED,
+        RUNNING,
+        ENDED,
+        GIVEN_UP
     }
 
-    /** Runs the body off the caller's carrier. An ordinary thread runs it itself. */
-    public static <T extends @Nullable Object, X extends Exception> T call(ValueBody<T, X> body) throws X {
+    private final ValueBody<T, ?> body;
+    private final Waiter caller;
+    private final boolean abandonable;
+    private final @Nullable ClassLoader loader = Thread.currentThread().getContextClassLoader();
+    private final Latch returned = Latch.external("blocking call");
+    private final AtomicReference<Stage> stage = new AtomicReference<>(Stage.QUEUED);
+    private volatile boolean cancelled;
+    private volatile @Nullable Scope running;
+    private volatile @Nullable Thread runner;
+    private @Nullable T result; // published by the stage and the latch, like the next two
+    private @Nullable Throwable thrown;
+
+    /** What was thrown, unless that is only the cancellation. */
+    private @Nullable Throwable failure;
+
+    private BlockingCall(ValueBody<T, ?> body, Waiter caller, boolean abandonable) {
+        this.body = body;
+        this.caller = caller;
+        this.abandonable = abandonable;
+    }
+
+    /** Runs the body to its end, off the caller's carrier. An ordinary thread runs it itself. */
+    public static <T extends @Nullable Object, X extends Exception> T toItsEnd(ValueBody<T, X> body) throws X {
+        Objects.requireNonNull(body, "the body is null");
+        Waiter caller = Waiter.ofCaller();
+        caller.pass(isLoopingThoughCancelled(caller) ? CALL : OUTLAST, null);
+        Cancellation cancellation = caller.extras().cancellation;
+        if (caller.scheduler == null || caller.scheduler.isSimulated()) return cancellation.uninterrupted(body);
+        var call = new BlockingCall<>(body, caller, false);
+        try (Scope scope = Scope.openPlain()) {
+            scope.onCancel(call::cancelBody);
+            BlockingPool.submit(call);
+            call.returned.await(caller, OUTLAST, SchedulerClock.NEVER);
+        }
+        if (call.thrown != call.failure) cancellation.tell();
+        return call.<X>outcome();
+    }
+
+    /**
+     * A call that throws on entry would skip cleanup, and one that throws afterwards would lose its result. But a loop
+     * of calls has to hear of its cancellation somehow, so the call that comes round a second time throws.
+     */
+    private static boolean isLoopingThoughCancelled(Waiter caller) {
+        Cancellation cancellation = caller.extras().cancellation;
+        CancelLevel level = cancellation.level();
+        if (caller.seesCancellation(Thread.currentThread().isInterrupted())) {
+            return !cancellation.isTold() && level.repeats(wholeStack());
+        }
+        level.forgetBlockingCalls();
+        return false;
+    }
+
+    private static List<String> wholeStack() {
+        return StackWalker.getInstance()
+                .walk(frames -> frames.map(frame -> frame.getClassName() + "." + frame.getMethodName() + ":"
+                                + frame.getLineNumber() + "@" + frame.getByteCodeIndex())
+                        .toList());
+    }
+
+    /** Runs the body on another thread. If the caller is cancelled it runs the action, awaits the body and throws. */
+    public static <T extends @Nullable Object, X extends Exception> T stoppedBy(
+            ValueBody<T, X> body, Body<? extends X> onCancel) throws X {
+        Objects.requireNonNull(onCancel, "onCancel is null: pass what ends the body, or use blocking(body)");
+        BlockingCall<T> call = start(body, false);
+        CancellationException cancelled = call.awaitOrGiveUp();
+        if (cancelled == null) return call.<X>outcome();
+        try {
+            Waits.uncancellable(onCancel);
+        } catch (Exception | Error failure) {
+            call.returned.await(call.caller, OUTLAST, SchedulerClock.NEVER);
+            throw call.thrown == null
+                    ? Waits.<X>rethrow(failure)
+                    : Waits.<X>rethrow(Suppression.combine(List.of(failure, call.thrown)));
+        }
+        call.returned.await(call.caller, OUTLAST, SchedulerClock.NEVER);
+        if (call.thrown instanceof Error error) throw error;
+        // Even a result may be the action's doing, as the end of input is when a child has been killed.
+        cancelled.initCause(call.thrown);
+        throw cancelled;
+    }
+
+    /** Runs the body on another thread. If the caller is cancelled it throws at once, and the body runs on. */
+    public static <T extends @Nullable Object, X extends Exception> T abandonable(ValueBody<T, X> body) throws X {
+        BlockingCall<T> call = start(body, true);
+        CancellationException cancelled = call.awaitOrGiveUp();
+        if (cancelled != null) throw cancelled;
+        return call.<X>outcome();
+    }
+
+    private static <T extends @Nullable Object> BlockingCall<T> start(ValueBody<T, ?> body, boolean abandonable) {
         Objects.requireNonNull(body, "the body is null");
         Waiter caller = Waiter.ofCaller();
         caller.pass(CALL, null);
-        SchedulerCore scheduler = caller.scheduler;
-        if (scheduler == null || !scheduler.dispatcher.offloadsBlockingCalls()) return body.call();
-        return new BlockingCall<>(body, scheduler).<X>runAndAwait(caller);
+        var call = new BlockingCall<T>(body, caller, abandonable);
+        if (caller.scheduler != null && caller.scheduler.isSimulated()) {
+            // A simulation cannot schedule a real thread.
+            caller.scheduler.spawn(caller, "blocking call", call::run, null);
+        } else {
+            BlockingPool.submit(call);
+        }
+        return call;
     }
 
-    private <X extends Exception> T runAndAwait(Waiter caller) throws X {
-        BlockingPool.THREADS.execute(this);
+    /** Returns null once the body has ended, or the cancellation if it is running. Throws that if it never began. */
+    private @Nullable CancellationException awaitOrGiveUp() {
         try {
             returned.await(caller, CALL, SchedulerClock.NEVER);
+            return null;
         } catch (CancellationException e) {
-            if (taken.compareAndSet(false, true)) throw e;
-            cancelled = true;
-            Scope scope = running;
-            if (scope != null) scope.cancel();
-            returned.await(caller, OUTLAST, SchedulerClock.NEVER);
+            Stage found = stage.getAndSet(Stage.GIVEN_UP);
+            if (found == Stage.QUEUED) {
+                BlockingPool.withdraw(this);
+                throw e;
+            }
+            if (found == Stage.ENDED) logIfAbandoned();
+            cancelBody();
+            return e;
         }
+    }
+
+    private void cancelBody() {
+        cancelled = true;
+        if (running instanceof Scope scope) scope.cancel();
+    }
+
+    private <X extends Exception> T outcome() throws X {
         if (thrown != null) throw Waits.<X>rethrow(thrown);
         return Waits.<T>present(result);
     }
 
     @Override
     public void run() {
-        if (!taken.compareAndSet(false, true)) return;
-        Thread thread = Thread.currentThread();
-        try (Scope scope = Scope.openPlain()) {
-            running = scope;
-            if (cancelled) scope.cancel();
-            thread.setContextClassLoader(loader);
-            scheduler.outsiders.watchChildrenOf(thread);
-            scheduler.outsiders.watchThreadsBornHere();
-            result = body.call();
+        if (!stage.compareAndSet(Stage.QUEUED, Stage.RUNNING)) return;
+        try {
+            runner = Thread.currentThread();
+            Thread.currentThread().setContextClassLoader(loader);
+            if (caller.scheduler != null && !caller.scheduler.isSimulated()) {
+                caller.scheduler.outsiders.watchChildrenOf(Thread.currentThread());
+                caller.scheduler.outsiders.watchThreadsBornHere();
+            }
+            try (Scope scope = Scope.openPlain()) {
+                runIn(scope);
+            }
+        } catch (RuntimeException | Error e) {
+            thrown = failure = e;
+        } finally {
+            end();
+        }
+    }
+
+    private void runIn(Scope scope) {
+        Waiter own = Waiter.ofCaller();
+        running = scope;
+        if (cancelled) scope.cancel();
+        try {
+            result = own.extras().cancellation.uninterrupted(body);
         } catch (Throwable e) {
             thrown = e;
-        } finally {
-            Outsiders.stopWatchingThreadsBornHere();
-            thread.setContextClassLoader(ClassLoader.getSystemClassLoader());
-            returned.open();
+            CleanExits.keepIfInterruption(e);
+            failure = own.seesCancellation(false) ? CleanExits.failureIn(e) : e;
         }
+    }
+
+    @Override
+    public void refuse(Throwable noThread) {
+        if (!stage.compareAndSet(Stage.QUEUED, Stage.RUNNING)) return;
+        thrown = failure = new IllegalStateException(
+                "Could not start a thread for a blocking call of " + caller + ". Lower -Dweft.blocking.threads, or"
+                        + " raise the system's limit. The cause: " + noThread,
+                noThread);
+        end();
+    }
+
+    private void end() {
+        boolean givenUp = !stage.compareAndSet(Stage.RUNNING, Stage.ENDED);
+        returned.open();
+        if (givenUp) logIfAbandoned();
+    }
+
+    private void logIfAbandoned() {
+        if (abandonable && failure != null) Log.error("A call that " + caller + " had abandoned failed", failure);
+    }
+
+    @Override
+    public String describe() {
+        StackTraceElement site = runner instanceof Thread thread ? UserFrames.find(thread.getStackTrace()) : null;
+        // A body that is a method reference to the JDK has no line of its own.
+        String where = site != null && site.getFileName() != null ? "at " + UserFrames.format(site) : "of " + caller;
+        return stage.get() == Stage.GIVEN_UP && abandonable ? where + ", abandoned" : where;
     }
 }

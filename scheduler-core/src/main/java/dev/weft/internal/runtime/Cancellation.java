@@ -1,51 +1,42 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.Body;
+import dev.weft.ValueBody;
+import dev.weft.internal.jdk.JdkWaits;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Which of a waiter's regions are cancelled, which are shielded, and the interrupts that go with that. */
-@SuppressWarnings("NonAtomicVolatileUpdate") // the counters are written under the lock, and volatile for their readers
+@SuppressWarnings("NonAtomicVolatileUpdate") // the counter is written under the lock, and volatile for its reader
 final class Cancellation {
-    // Invariant: the waiter's CANCELLED flag is set exactly if the current level has a cancelled region.
+    // Invariant: the waiter's CANCELLED and END_JDK_WAIT flags say what the current level says.
     // Invariant: regions change only under the lock, and a wait is claimed as cancelled under it too, so a late
     // canceller cannot hit a wait outside its region.
+    // An interrupt closes any NIO channel that its thread uses next. So a cancel sends none: it raises END_JDK_WAIT,
+    // and
+    // whoever then finds the thread in a wait that needs one calls endJdkWait. Only an ExecutorService forces one.
     // Thread.interrupt can block, so it is called outside the lock and counted in interruptsInFlight. The waiter
     // lets those land before it clears its flag, so none arrives after the region has ended.
+
     private final Waiter waiter;
     private final GuardState lock = GuardState.spinLock();
-    private volatile Level level = new Level(null);
-    private final Level outermost = level;
+    private volatile CancelLevel level = new CancelLevel(null);
+    private final CancelLevel outermost = level;
     private volatile boolean wholeTask;
     private volatile int interruptsInFlight; // written under the lock
     private volatile boolean interruptIsOurs;
     private boolean thrown; // the waiter's own
     private @Nullable Scope innermostWithAction; // under the lock
 
-    /** The innermost open scope; the waiter's own. */
-    @Nullable
-    Scope innermost;
-
-    /** The regions between one shield and the next. Its fields are under the lock. */
-    static final class Level {
-        final @Nullable Level outer;
-        volatile int cancelledRegions;
-        volatile int pendingDeadlines;
-        boolean cancelledWhileHidden;
-        boolean interruptedBeforeHidden;
-        boolean interruptWasOurs;
-
-        Level(@Nullable Level outer) {
-            this.outer = outer;
-        }
-    }
+    /** The innermost open scope. Only the waiter writes it. */
+    volatile @Nullable Scope innermost;
 
     Cancellation(Waiter waiter) {
         this.waiter = waiter;
     }
 
-    Level level() {
+    CancelLevel level() {
         return level;
     }
 
@@ -57,47 +48,85 @@ final class Cancellation {
         return level != outermost;
     }
 
-    /** Notes that a CancellationException is being thrown, and returns whether one was already. */
+    private int depth() {
+        return innermost instanceof Scope scope ? scope.depth : CancelLevel.TASK;
+    }
+
+    /** In the waiter: notes that a CancellationException is being thrown, and returns whether one was already. */
     boolean thrownBefore() {
-        // Code that hears of it as an InterruptedException sets the flag again, which must end with the region too.
-        if (!Thread.currentThread().isInterrupted()) interruptIsOurs = true;
+        tell();
         boolean before = thrown;
         thrown = true;
         return before;
     }
 
-    /** Cancels a scope or, given null, the whole task. From any thread. */
-    void cancel(@Nullable Scope scope) {
+    /** In the waiter: notes that its code has heard of the cancellation, so that its cleanup runs uninterrupted. */
+    void tell() {
+        if (level.cancelledRegions == 0) return;
+        if (waiter.scheduler != null) waiter.scheduler.shutdown.finishCancelling();
+        lock.lock();
+        try {
+            level.tell(depth());
+            publish();
+        } finally {
+            lock.unlock();
+        }
+        awaitInterrupts();
+        if (interruptIsOurs && !level.forced) Thread.interrupted();
+        // Code that hears of it as an InterruptedException sets the flag again, which must end with the region too.
+        if (!Thread.currentThread().isInterrupted()) interruptIsOurs = true;
+    }
+
+    /**
+     * Cancels a scope or, given null, the whole task. From any thread.
+     *
+     * @param force whether to set the interrupt flag at once, also if the region is cancelled already
+     */
+    void cancel(@Nullable Scope scope, boolean force) {
         Waiter canceller = Waiter.ofCaller();
+        CancelLevel target = scope == null ? outermost : scope.level;
+        int depth = scope == null ? CancelLevel.TASK : scope.depth;
         boolean claimed = false;
         boolean hidden;
-        List<Runnable> actions;
+        List<Runnable> actions = null;
         Thread toInterrupt = null;
         lock.lock();
         try {
-            if (scope == null ? wholeTask : !scope.markCancelled()) return;
-            if (scope == null) wholeTask = true;
-            Level target = scope == null ? outermost : scope.level;
-            target.cancelledRegions = target.cancelledRegions + 1;
-            actions = takeActions(target, scope == null ? 0 : scope.depth);
+            boolean fresh = scope == null ? !wholeTask : scope.markCancelled();
+            boolean forcing = force && !target.forced && (scope == null || !scope.isClosed());
+            if (!fresh && !forcing) return;
+            if (fresh) {
+                target.cancel(depth);
+                actions = takeActions(target, depth);
+            }
+            if (forcing) target.forced = target.forcedInterruptOwed = true;
             hidden = target != level;
-            if (hidden) {
-                target.cancelledWhileHidden = true;
-            } else {
-                // A task with no thread yet finds the owed interrupt when it starts.
-                waiter.raise(Waiter.CANCELLED | Waiter.INTERRUPT_OWED);
+            if (!hidden) {
+                publish();
                 claimed = waiter.claimCancellation();
+                // A task with no thread yet finds the owed interrupt when it starts.
                 Thread thread = waiter.thread;
-                if (thread != null && !waiter.interruptsItself() && clearOwed()) {
+                if (forcing && thread != null && !waiter.interruptsItself() && takeForcedInterrupt()) {
                     toInterrupt = thread;
                     interruptsInFlight = interruptsInFlight + 1;
                 }
             }
+            if (scope == null) wholeTask = true; // last, since it is read without the lock
         } finally {
             lock.unlock();
         }
         if (actions == null && !CancelBatch.isOpenIn(canceller)) wake(toInterrupt, claimed, hidden);
         else wakeAfter(actions, canceller, toInterrupt, claimed, hidden);
+    }
+
+    /** Under the lock: makes the waiter's flags say what the current level does. */
+    private void publish() {
+        int wanted = (level.cancelledRegions > 0 ? Waiter.CANCELLED : 0)
+                | (level.owesWaitAnInterrupt() ? Waiter.END_JDK_WAIT : 0)
+                | (level.owesInterruptNow() ? Waiter.INTERRUPT_OWED : 0);
+        int present = waiter.attention & (Waiter.CANCELLED | Waiter.END_JDK_WAIT | Waiter.INTERRUPT_OWED);
+        if ((wanted & ~present) != 0) waiter.raise(wanted);
+        if ((present & ~wanted) != 0) waiter.lower(present & ~wanted);
     }
 
     private void wakeAfter(
@@ -125,7 +154,7 @@ final class Cancellation {
     }
 
     /** Under the lock: takes the actions of a level's scopes from a depth inward, outermost first. */
-    private @Nullable List<Runnable> takeActions(Level target, int depth) {
+    private @Nullable List<Runnable> takeActions(CancelLevel target, int depth) {
         List<Runnable> taken = null;
         for (Scope scope = innermostWithAction; scope != null && scope.depth >= depth; scope = scope.outerWithAction) {
             Runnable action = scope.action;
@@ -154,6 +183,32 @@ final class Cancellation {
         return true;
     }
 
+    /** From another thread: interrupts the waiter if it is owed that and is in a JDK wait. Returns whether it did. */
+    boolean endJdkWait() {
+        Thread thread = waiter.thread;
+        if (thread == null || waiter.isInWeftWait()) return false;
+        // A platform thread in a system call counts as runnable.
+        Thread.State state = thread.getState();
+        if (state == Thread.State.BLOCKED || (state == Thread.State.RUNNABLE && thread.isVirtual())) return false;
+        if (waiter.scheduler != null) waiter.scheduler.shutdown.finishCancelling();
+        CancelLevel seen = level;
+        StackTraceElement[] stack = thread.getStackTrace();
+        if (!JdkWaits.isInterruptible(stack)) return false;
+        List<String> site = JdkWaits.siteOf(stack);
+        lock.lock();
+        try {
+            if (level != seen || !seen.owesWaitAnInterrupt()) return false;
+            seen.endedWait = site;
+            seen.tell(depth());
+            publish();
+            interruptsInFlight = interruptsInFlight + 1;
+        } finally {
+            lock.unlock();
+        }
+        interruptFromOutside(thread);
+        return true;
+    }
+
     private void interruptFromOutside(Thread thread) {
         try {
             interrupt(thread);
@@ -170,31 +225,67 @@ final class Cancellation {
         thread.interrupt();
     }
 
-    private boolean clearOwed() {
-        int before = waiter.lower(Waiter.INTERRUPT_OWED);
-        return (before & Waiter.INTERRUPT_OWED) != 0;
+    /** Under the lock: returns whether the caller is to send the forced interrupt. */
+    private boolean takeForcedInterrupt() {
+        if (!level.owesInterruptNow()) return false;
+        level.noteForcedInterrupt();
+        // A thread that waits in the JDK is about to hear of it there.
+        boolean waiting = waiter.thread instanceof Thread thread && isWaiting(thread.getState());
+        if (waiting && !waiter.isInWeftWait()) level.tell(depth());
+        publish();
+        return true;
     }
 
-    /** In the waiter: delivers the interrupt that a canceller left to it. */
+    private static boolean isWaiting(Thread.State state) {
+        return state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING;
+    }
+
+    /** In the waiter: returns whether its code has heard of the cancellation, and so is cleaning up. */
+    boolean isTold() {
+        boolean tookTheFlag = level.forced
+                && !level.forcedInterruptOwed
+                && waiter.thread instanceof Thread own
+                && interruptsInFlight == 0
+                && !own.isInterrupted();
+        if (tookTheFlag && !level.isTold()) tell();
+        return level.isTold();
+    }
+
+    /** In the waiter: delivers the forced interrupt that a canceller left to it. */
     void takeOwedInterrupt() {
-        if (clearOwed()) interrupt(waiter.thread);
-    }
-
-    /** In the waiter: closes its innermost scope. */
-    void leave(Scope scope) {
-        boolean lastCancelled = false;
+        boolean owed;
         lock.lock();
         try {
+            owed = takeForcedInterrupt();
+        } finally {
+            lock.unlock();
+        }
+        if (owed) interrupt(waiter.thread);
+    }
+
+    /** In the waiter, when a cancellation has come back into force: sees to the interrupt that it may owe. */
+    private void catchUp() {
+        if ((waiter.attention & Waiter.INTERRUPT_OWED) != 0) takeOwedInterrupt();
+        if ((waiter.attention & Waiter.END_JDK_WAIT) != 0) waiter.nudge();
+    }
+
+    /** In the waiter: closes its innermost scope, around which lies {@code outer}. */
+    void leave(Scope scope, @Nullable Scope outer) {
+        boolean cancelled;
+        boolean lastCancelled;
+        lock.lock();
+        try {
+            innermost = outer;
             if (innermostWithAction == scope) innermostWithAction = scope.outerWithAction;
-            if (scope.markClosed()) {
-                scope.level.cancelledRegions = scope.level.cancelledRegions - 1;
-                lastCancelled = level.cancelledRegions == 0;
-                if (lastCancelled) clearFlags();
-            }
+            cancelled = scope.markClosed();
+            level.leave(scope.depth, cancelled);
+            lastCancelled = cancelled && level.cancelledRegions == 0;
+            publish();
         } finally {
             lock.unlock();
         }
         if (lastCancelled) withdrawInterrupt();
+        else if (cancelled) catchUp();
     }
 
     private void withdrawInterrupt() {
@@ -204,45 +295,61 @@ final class Cancellation {
         interruptIsOurs = false;
         Thread.interrupted();
         // An outer region may have been cancelled just now, and its interrupt cleared with ours.
-        if ((waiter.attention & Waiter.CANCELLED) != 0) interrupt(waiter.thread);
+        if (level.forced && !level.forcedInterruptOwed) interrupt(waiter.thread);
     }
 
-    /** In the waiter: hides every cancellation and interrupt so far, and those to come, until {@link #unshield}. */
-    void shield() {
-        Level hidden = level;
-        var inner = new Level(hidden);
-        lock.lock();
-        try {
-            level = inner;
-            hidden.cancelledWhileHidden = (waiter.attention & Waiter.INTERRUPT_OWED) != 0;
-            clearFlags();
-        } finally {
-            lock.unlock();
-        }
+    /** In the waiter: runs a body from which every cancellation and interrupt so far, and those to come, are hidden. */
+    <X extends Exception> void shielded(Body<X> body) throws X {
+        CancelLevel hidden = level;
+        moveTo(new CancelLevel(hidden));
         awaitInterrupts();
-        hidden.interruptedBeforeHidden = Thread.interrupted();
-        hidden.interruptWasOurs = interruptIsOurs;
+        boolean interrupted = Thread.interrupted();
+        boolean wasOurs = interruptIsOurs;
         interruptIsOurs = false;
+        try {
+            body.run();
+        } finally {
+            moveTo(hidden);
+            if (wasOurs) interruptIsOurs = true;
+            if (interrupted) Thread.currentThread().interrupt();
+            catchUp();
+        }
     }
 
-    void unshield() {
-        boolean cancelledMeanwhile;
-        Level outer = Objects.requireNonNull(level.outer);
+    private void moveTo(CancelLevel next) {
         lock.lock();
         try {
-            level = outer;
-            cancelledMeanwhile = outer.cancelledWhileHidden;
-            if (outer.cancelledRegions > 0) waiter.raise(Waiter.CANCELLED);
+            level = next;
+            publish();
         } finally {
             lock.unlock();
         }
-        if (outer.interruptWasOurs) interruptIsOurs = true;
-        if (outer.interruptedBeforeHidden) Thread.currentThread().interrupt();
-        if (cancelledMeanwhile) interrupt(waiter.thread);
     }
 
-    private void clearFlags() {
-        waiter.lower(Waiter.CANCELLED | Waiter.INTERRUPT_OWED);
+    /** In the waiter: calls a body whose Weft waits see the cancellation, but which is never interrupted for it. */
+    <T extends @Nullable Object, X extends Exception> T uninterrupted(ValueBody<T, X> body) throws X {
+        int heldBefore = holdThrough(depth());
+        awaitInterrupts();
+        boolean interrupted = Thread.interrupted();
+        try {
+            return body.call();
+        } finally {
+            holdThrough(heldBefore);
+            if (interrupted) Thread.currentThread().interrupt();
+            catchUp();
+        }
+    }
+
+    private int holdThrough(int depth) {
+        lock.lock();
+        try {
+            int before = level.heldThrough;
+            level.heldThrough = depth;
+            publish();
+            return before;
+        } finally {
+            lock.unlock();
+        }
     }
 
     private void awaitInterrupts() {

@@ -151,9 +151,10 @@ final class CarrierDeadlock {
         if (needsCarrier(last)) {
             text.append("\n  " + label(last) + " needs the carrier to go on" + place(last));
         }
-        return text.append("\n  Hint: a task cannot leave the carrier in a class initializer or a call from native code,"
-                        + " or while it waits for a class.\n      Initialize the class before the tasks start, or take"
-                        + " the locking or logging out of its static initializer.")
+        return text.append(
+                        "\n  Hint: a task cannot leave the carrier in a class initializer or a call from native code,"
+                                + " or while it waits for a class.\n      Initialize the class before the tasks start, or take"
+                                + " the locking or logging out of its static initializer.")
                 .toString();
     }
 

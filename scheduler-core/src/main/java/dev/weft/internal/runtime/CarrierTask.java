@@ -161,7 +161,11 @@ final class CarrierTask extends TaskState implements CarrierJob {
 
     @Override
     void nudge() {
-        if (!loop.isCallerOnCarrier() && !loop.inbox.push(this)) RunLoop.release(this);
+        if (!loop.isCallerOnCarrier()) {
+            if (!loop.inbox.push(this)) RunLoop.release(this);
+        } else if (place == IN_JDK_WAIT) {
+            loop.wake(this); // resumed in vain, and then interrupted by the loop
+        }
     }
 
     @Override

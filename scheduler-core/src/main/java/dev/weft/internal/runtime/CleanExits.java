@@ -1,26 +1,37 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.internal.jdk.JdkWaits;
 import java.io.InterruptedIOException;
 import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import java.nio.channels.AsynchronousCloseException;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.FileLockInterruptionException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the exceptions that cancellation causes from real failures. */
+/** Tells the cancellation itself from the failures of cancelled code, which must be heard. */
 public final class CleanExits {
     private static final int LONGEST_CAUSE_CHAIN = 100; // causes can form a loop
 
+    /** Failures that look like a cancellation. Each stays a failure when a cancelled task passes it on. */
+    private static final WeakIdentitySet<Throwable> LOOK_ALIKES = new WeakIdentitySet<>();
+
     private CleanExits() {}
 
-    /** Returns the real failure in what cancelled code threw, with any others suppressed on it; null if none. */
+    /**
+     * In the cancelled code's own task or thread: returns the real failure in what it threw, with any others suppressed
+     * on it; null if there is none.
+     */
     public static @Nullable Throwable failureIn(Throwable thrown) {
-        if (!isCancellation(thrown)) return thrown;
+        CancelLevel level = Waiter.ofCaller().extras().cancellation.level();
+        if (!isCancellation(thrown, level, false)) return thrown;
         if (thrown.getCause() == null && thrown.getSuppressed().length == 0) return null;
         // A resource that failed to close while cancellation unwound is suppressed on the cancellation.
         var failures = new ArrayList<Throwable>();
@@ -30,26 +41,78 @@ public final class CleanExits {
             if (next.getCause() instanceof Throwable cause && seen.add(cause)) clean.add(cause);
             for (Throwable suppressed : next.getSuppressed()) {
                 if (!seen.add(suppressed)) continue;
-                if (isCancellation(suppressed)) clean.add(suppressed);
+                if (isCancellation(suppressed, level, true)) clean.add(suppressed);
                 else failures.add(suppressed);
             }
         }
+        failures.forEach(CleanExits::keepAsFailure);
         return failures.isEmpty() ? null : Suppression.combine(failures);
     }
 
-    private static boolean isCancellation(Throwable thrown) {
-        Throwable link = thrown;
-        for (int depth = 0; link != null && depth < LONGEST_CAUSE_CHAIN; depth++, link = link.getCause()) {
-            if (link instanceof CancellationException
-                    || link instanceof WaitAborted
-                    || link instanceof InterruptedException
-                    || link instanceof InterruptedIOException
-                    || link instanceof ClosedByInterruptException
-                    || link instanceof FileLockInterruptionException
-                    || link instanceof SocketException) {
-                return true;
+    /** Notes an exception that no cancellation can have caused, so that nobody takes it for one later. */
+    static void keepAsFailure(Throwable failure) {
+        if (failure instanceof VirtualMachineError || failure instanceof WaitAborted) return;
+        for (Throwable link : chainOf(failure)) {
+            if (link instanceof CancellationException || isInterruption(link) || isClosing(link)) {
+                LOOK_ALIKES.add(failure);
+                return;
             }
         }
-        return false;
+    }
+
+    /** For a body that Weft never interrupts: what looks like an interruption there, such as a client's timeout, is none. */
+    static void keepIfInterruption(Throwable thrown) {
+        List<Throwable> chain = chainOf(thrown);
+        if (chain.stream().anyMatch(CleanExits::isInterruption)
+                && chain.stream().noneMatch(CancellationException.class::isInstance)) {
+            LOOK_ALIKES.add(thrown);
+        }
+    }
+
+    private static boolean isCancellation(Throwable thrown, CancelLevel level, boolean suppressed) {
+        if (thrown instanceof VirtualMachineError) return false; // there may be no room to look further
+        boolean found = false;
+        for (Throwable link : chainOf(thrown)) {
+            if (link instanceof WaitAborted) return true; // its scheduler reports that
+            if (LOOK_ALIKES.contains(link)) return false;
+            found = found || link instanceof CancellationException || endedByUs(link, level, suppressed);
+        }
+        return found;
+    }
+
+    /** What a failed close suppressed counts only if it is known to come from the very wait that Weft ended. */
+    private static boolean endedByUs(Throwable link, CancelLevel level, boolean suppressed) {
+        boolean interruption = isInterruption(link);
+        if (!interruption && !isClosing(link)) return false;
+        if (level.endedWait instanceof List<String> site && site.equals(JdkWaits.siteOf(link.getStackTrace()))) {
+            return true;
+        }
+        if (suppressed) return false;
+        if (interruption) return true;
+        if (JdkWaits.isFromFileChannel(link)) return false;
+        boolean byInterrupt = link instanceof ClosedByInterruptException || JdkWaits.saysClosedByInterrupt(link);
+        // Closing a listener and returning is the usual way to stop the task that accepts on it.
+        return byInterrupt ? level.forced : !level.isTold();
+    }
+
+    private static boolean isInterruption(Throwable link) {
+        return link instanceof InterruptedException
+                || link instanceof FileLockInterruptionException
+                || (link instanceof InterruptedIOException && !(link instanceof SocketTimeoutException));
+    }
+
+    /** Returns whether it says that an interrupt or this program closed a socket or channel that was in use. */
+    private static boolean isClosing(Throwable link) {
+        return link instanceof AsynchronousCloseException
+                || (link instanceof SocketException
+                        && (JdkWaits.saysClosedByInterrupt(link) || JdkWaits.saysClosedHere(link)));
+    }
+
+    private static List<Throwable> chainOf(Throwable thrown) {
+        var chain = new ArrayList<Throwable>(2);
+        for (Throwable link = thrown; link != null && chain.size() < LONGEST_CAUSE_CHAIN; link = link.getCause()) {
+            chain.add(link);
+        }
+        return chain;
     }
 }

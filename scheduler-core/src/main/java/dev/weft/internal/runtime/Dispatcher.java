@@ -77,11 +77,6 @@ abstract class Dispatcher {
         return ANY_THREAD_RANDOM;
     }
 
-    /** Returns whether {@code Weft.blocking} should move its body to another thread. */
-    boolean offloadsBlockingCalls() {
-        return true;
-    }
-
     /** Hears that a stranger is about to use a primitive that one of its tasks made. */
     void touchedFromOutside(GuardState guard, Waiter stranger) {
         if (guard.judged) Liveness.disproved(guard, stranger);

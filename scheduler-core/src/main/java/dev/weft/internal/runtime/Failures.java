@@ -29,6 +29,11 @@ final class Failures {
                 Waits.uncancellable(() -> handler.accept(task.handle, failure));
                 return;
             }
+            // A test must not pass while its jobs fail.
+            if (owner instanceof JobOwner && !scheduler.isSimulated()) {
+                Log.error("A job failed in " + task + " of " + scheduler + ", which runs on", failure);
+                return;
+            }
         } catch (Throwable broken) {
             endRun(task, failure);
             endRun(task, broken);

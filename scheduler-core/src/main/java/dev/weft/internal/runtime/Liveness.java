@@ -73,7 +73,10 @@ final class Liveness {
     private long abortYoungest() {
         provenWhileStopping = true;
         TaskState youngest = scheduler.dispatcher.youngest();
-        if (youngest != null && scheduler.dispatcher.isStillIdle()) youngest.abort();
+        if (youngest != null && scheduler.dispatcher.isStillIdle()) {
+            scheduler.shutdown.reportAborting();
+            youngest.abort();
+        }
         return 0;
     }
 

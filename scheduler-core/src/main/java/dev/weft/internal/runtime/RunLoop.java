@@ -148,7 +148,10 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
     }
 
     private void setAside(CarrierTask task) {
-        if (task.yielding || task.resumeAgain) {
+        if ((task.attention & Waiter.END_JDK_WAIT) != 0 && endJdkWait(task)) {
+            // At once, or another task could complete the wait first, which would leave the flag set.
+            resume(task);
+        } else if (task.yielding || task.resumeAgain) {
             task.resumeAgain = false;
             // Whatever is due counts as runnable already, and so goes ahead of a task that yields.
             task.place = CarrierTask.QUEUED;
@@ -162,6 +165,14 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
             task.parkedAt = WatchClock.ticks;
             jdkWaits++;
         }
+    }
+
+    /** Interrupts a cancelled task that has just left the carrier, if it left for a JDK wait that this will end. */
+    private boolean endJdkWait(CarrierTask task) {
+        if (task.yielding || !task.extras().cancellation.endJdkWait()) return false;
+        task.resumeAgain = false;
+        if (observer != null) observer.jdkWaitEnded(task.handle);
+        return true;
     }
 
     /** In a task whose body has ended: forgets it, and returns the next task if that can run on the same fiber. */
@@ -276,7 +287,7 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
     private void admit(CarrierTask task) {
         enqueue(task);
         live.add(task);
-        if (scheduler.shutdown.isStopping()) task.cancelUnlessDone();
+        if (scheduler.shutdown.isStopping()) task.cancelForShutdown();
     }
 
     @Override
@@ -285,6 +296,7 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
         // A call between an allocation and its stores would bring back their write barriers.
         long id = onCarrier ? nextId() : reservedIds.incrementAndGet();
         var task = new CarrierTask(this, id, name, body, owner);
+        task.inheritShelter(spawner);
         if (observer != null) observer.spawned(task.handle, spawner);
         if (!onCarrier) {
             reachedFromOutside(task);
@@ -307,15 +319,18 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
 
     @Override
     final void cancelAll() {
-        // From outside too, so that a task that keeps the carrier until it is cancelled lets go of it.
-        if (!isCallerOnCarrier()) {
-            inbox.post(this::cancelAll);
+        // From outside too, so that a task that keeps the carrier until it is cancelled lets go of it. Only the
+        // carrier is sure to see every task, though.
+        boolean onCarrier = isCallerOnCarrier();
+        if (!onCarrier) {
+            inbox.post(scheduler.shutdown::finishCancelling);
         } else if (scheduler.failures.first() instanceof OutOfMemoryError) {
             cancellingGradually = true;
+            scheduler.shutdown.noteAllCancelled();
             cancelAFew();
             return;
         }
-        for (TaskState task : live.copy()) task.cancelUnlessDone();
+        scheduler.shutdown.cancelTogether(live.copy(), onCarrier);
     }
 
     /** Cancelling takes memory and ending frees it, so with the heap full this stays just ahead of the tasks that run. */
@@ -323,8 +338,8 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
         int left = SWITCHES_PER_POLL + 2;
         for (TaskState task = live.oldest(); task != null && (left > 0 || queue.isEmpty()); ) {
             if (!task.isCancelled()) {
-                task.cancelUnlessDone();
-                left--;
+                task.cancelForShutdown();
+                if (task.isCancelled()) left--;
             }
             // Interrupting can switch tasks, and one that has ended meanwhile leads nowhere.
             task = task.younger == task ? live.oldest() : task.younger;

@@ -12,6 +12,7 @@ import dev.weft.internal.engine.ThreadEngine;
 import dev.weft.internal.engine.VirtualEngine;
 import dev.weft.internal.hooks.Observer;
 import dev.weft.spi.Operation;
+import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.TaskOwner;
 import java.time.Duration;
 import java.util.Locale;
@@ -26,6 +27,7 @@ public final class SchedulerCore {
     static final long CARRIER_STACK_SIZE = 16L << 20;
 
     private static final Operation GO = Operation.immediate("go");
+    private static final Operation CLOSE = Operation.uncancellable("close");
     private static final AtomicLong IDS = new AtomicLong();
 
     /** What decides when a scheduler works and when it ends. */
@@ -217,21 +219,38 @@ public final class SchedulerCore {
         awaitEnd(() -> {});
     }
 
-    /** Waits for the end without holding up the caller's own carrier, and throws an unowned failure once. */
+    /**
+     * Waits for the end without holding up the caller's own carrier, and throws an unowned failure once. Cancelling a
+     * task that waits here stops this scheduler, unless the task is cleaning up already.
+     */
     void awaitEnd(Runnable onInterrupt) {
-        if (Waiter.ofCaller().scheduler == null) {
+        Waiter caller = Waiter.ofCaller();
+        if (caller.scheduler == null) {
             shutdown.await(onInterrupt);
         } else {
             try (Scope scope = Scope.openPlain()) {
-                scope.onCancel(onInterrupt);
-                Waits.uncancellable(() -> BlockingCall.call(() -> {
-                    shutdown.await(onInterrupt);
-                    return this;
-                }));
+                if (!caller.extras().cancellation.isTold()) scope.onCancel(shutdown::stop);
+                if (caller.scheduler.isSimulated()) Waits.uncancellable(() -> shutdown.await(onInterrupt));
+                else awaitEndInTask(caller);
             }
         }
         Throwable failure = hasMain() ? null : failures.take();
         if (failure != null) throw Waits.<RuntimeException>rethrow(failure);
+    }
+
+    /** On a thread of its own, since the cleanup that it waits for may need the blocking pool. */
+    private void awaitEndInTask(Waiter caller) {
+        caller.pass(CLOSE, null);
+        Latch ended = Latch.external("Scheduler");
+        Runnable watchGrace = () -> {
+            try {
+                shutdown.await(() -> {});
+            } finally {
+                ended.open();
+            }
+        };
+        OwnThread.service("weft-closer", watchGrace).start();
+        ended.await(caller, CLOSE, SchedulerClock.NEVER);
     }
 
     /** See {@link Scheduler#snapshot}. */

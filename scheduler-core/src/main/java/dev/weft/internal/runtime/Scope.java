@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("NonAtomicVolatileUpdate") // only the owner counts its pending deadlines
 public final class Scope extends CancelScope {
     // cancelled and closed change under the owner's cancellation lock. A closed scope is never cancelled afterwards.
-    final Cancellation.Level level;
+    final CancelLevel level;
     private final Waiter owner;
     private final Cancellation cancellation;
     private final @Nullable Scope outer;
@@ -65,7 +65,12 @@ public final class Scope extends CancelScope {
 
     @Override
     public void cancel() {
-        cancellation.cancel(this);
+        cancellation.cancel(this, false);
+    }
+
+    /** Cancels it, and sets its owner's interrupt flag at once, as an ExecutorService promises. */
+    void cancelAndInterrupt() {
+        cancellation.cancel(this, true);
     }
 
     @Override
@@ -81,7 +86,7 @@ public final class Scope extends CancelScope {
         WaiterExtras extras = task.extrasIfAny();
         WaitFacts.Reach widest = WaitFacts.Reach.CLOSED;
         if (extras == null) return widest;
-        Cancellation.Level listening = task.waitsCancellably() ? extras.cancellation.level() : null;
+        CancelLevel listening = task.waitsCancellably() ? extras.cancellation.level() : null;
         for (Scope scope = extras.cancellation.innermost; scope != null; scope = scope.outer) {
             if (scope.action != null) listening = scope.level;
             GuardState guard = scope.canceller;
@@ -97,6 +102,10 @@ public final class Scope extends CancelScope {
         if (cancelled || closed) return false;
         cancelled = true;
         return true;
+    }
+
+    boolean isClosed() {
+        return closed;
     }
 
     /** Returns whether it was cancelled. */
@@ -131,11 +140,10 @@ public final class Scope extends CancelScope {
         if (cancellation.innermost != this || cancellation.level() != level) {
             throw new IllegalStateException("Cancel scopes close innermost first: use try-with-resources for each.");
         }
-        cancellation.innermost = outer;
         if (alarm != null) {
             owner.alarms().clear(alarm);
             level.pendingDeadlines = level.pendingDeadlines - 1;
         }
-        cancellation.leave(this);
+        cancellation.leave(this, outer);
     }
 }

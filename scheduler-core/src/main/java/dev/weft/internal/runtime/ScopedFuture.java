@@ -2,6 +2,7 @@ package dev.weft.internal.runtime;
 
 import dev.weft.spi.Operation;
 import dev.weft.spi.SchedulerClock;
+import dev.weft.spi.WaitDescription;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
@@ -22,20 +23,27 @@ import org.jspecify.annotations.Nullable;
 final class ScopedFuture<T extends @Nullable Object> extends FutureTask<T> {
     private static final Operation GET = Operation.cancellable("get");
 
-    private final Latch done = Latch.external("Future");
+    private final Latch done = new Latch(GuardState.unnumbered("Future", this::describe));
+    private final @Nullable SchedulerCore scheduler;
+    private volatile @Nullable Waiter runner;
+    private @Nullable Throwable lateFailure; // the runner's own
     private volatile @Nullable Scope running;
     private volatile @Nullable Runnable whenDone;
 
-    ScopedFuture(Callable<T> job) {
+    /** The scheduler is the one whose task will run the job, if any. */
+    ScopedFuture(Callable<T> job, @Nullable SchedulerCore scheduler) {
         super(job);
+        this.scheduler = scheduler;
     }
 
     /** Returns a future for the first result of jobs that have not started, or for the last failure if all fail. */
     static <T extends @Nullable Object> Future<T> firstSuccessOf(List<ScopedFuture<T>> rivals) {
         if (rivals.isEmpty()) throw new IllegalArgumentException("invokeAny needs at least one job");
-        var first = new ScopedFuture<T>(() -> {
-            throw new AssertionError("Its rivals complete it");
-        });
+        var first = new ScopedFuture<T>(
+                () -> {
+                    throw new AssertionError("Its rivals complete it");
+                },
+                null);
         var left = new AtomicInteger(rivals.size());
         for (ScopedFuture<T> rival : rivals) {
             rival.whenDone = () -> {
@@ -51,17 +59,38 @@ final class ScopedFuture<T extends @Nullable Object> extends FutureTask<T> {
     public void run() {
         try (Scope scope = Scope.openPlain()) {
             running = scope;
+            runner = Waiter.ofCaller();
             super.run();
         } finally {
             running = null;
+            runner = null;
         }
+        Throwable unheard = lateFailure;
+        lateFailure = null;
+        if (unheard != null) throw Waits.<RuntimeException>rethrow(unheard);
+    }
+
+    /** A cancelled future has no room for a failure, so its task gets that. */
+    @Override
+    protected void setException(Throwable thrown) {
+        super.setException(thrown);
+        if (!isCancelled() || runner != Waiter.ofCaller()) return;
+        lateFailure = Waiter.ofCaller().seesCancellation(false) ? CleanExits.failureIn(thrown) : thrown;
+    }
+
+    void abandon(Throwable why) {
+        super.setException(why);
+    }
+
+    private void describe(WaitDescription wait) {
+        if (runner instanceof Waiter task) wait.heldBy(task, "computed");
     }
 
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
         if (!super.cancel(false)) return false;
         Scope scope = running;
-        if (mayInterruptIfRunning && scope != null) scope.cancel();
+        if (mayInterruptIfRunning && scope != null) scope.cancelAndInterrupt();
         return true;
     }
 
@@ -88,6 +117,7 @@ final class ScopedFuture<T extends @Nullable Object> extends FutureTask<T> {
         try {
             Waiter caller = Waiter.ofCaller();
             caller.pass(GET, null);
+            if (caller.scheduler != null && caller.scheduler != scheduler) done.guard.share();
             return done.await(
                     caller,
                     GET,

@@ -1,5 +1,6 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.DeadlockException;
 import dev.weft.diagnostics.Counters;
 import dev.weft.spi.SchedulerClock;
 import java.util.List;
@@ -27,7 +28,10 @@ final class Shutdown {
     private final CountDownLatch stoppingOrFinished = new CountDownLatch(1);
     private final CountDownLatch finished = new CountDownLatch(1);
     private final Latch end = Latch.external("Scheduler");
+    private volatile boolean allCancelled;
     private volatile boolean abandoned;
+    private boolean reportedAborting;
+    final Shelters shelters = new Shelters(this);
 
     Shutdown(SchedulerCore scheduler) {
         this.scheduler = scheduler;
@@ -71,6 +75,39 @@ final class Shutdown {
         } finally {
             stoppingOrFinished.countDown();
         }
+    }
+
+    /**
+     * Before anything acts on a task's cancellation: completes the shutdown's cancelling, if that is under way. So no
+     * task sees what another's cleanup did while it still takes itself for uncancelled.
+     */
+    void finishCancelling() {
+        if (isStopping() && !allCancelled) scheduler.dispatcher.cancelAll();
+    }
+
+    /** For the dispatcher: cancels tasks and only then wakes them. It stops early if another thread got through first. */
+    void cancelTogether(List<TaskState> tasks, boolean areAll) {
+        CancelBatch.run(() -> {
+            for (int i = 0; i < tasks.size() && !allCancelled; i++) tasks.get(i).cancelForShutdown();
+            if (areAll) noteAllCancelled();
+        });
+    }
+
+    void noteAllCancelled() {
+        allCancelled = true;
+    }
+
+    /**
+     * On the scheduler's own thread, before it aborts a stuck wait. That can let a task into a half-changed section, so
+     * it fails the run, once, unless a deadlock report has said it all.
+     */
+    void reportAborting() {
+        if (reportedAborting) return;
+        reportedAborting = true;
+        if (scheduler.failures.first() instanceof DeadlockException) return;
+        scheduler.failures.endRun(new IllegalStateException(scheduler + " had to abort waits that ignore cancellation"
+                + " and that nothing could end while it was shutting down, so their work may be half done."
+                + Reports.leaks(scheduler.dispatcher.tasks())));
     }
 
     /** Says that every task has ended or been abandoned. */
@@ -121,16 +158,18 @@ final class Shutdown {
 
     /** Gives up on the remaining tasks, and names them in a failure. */
     void abandon() {
-        List<TaskState> rest = scheduler.dispatcher.tasks();
+        List<TaskState> rest = scheduler.dispatcher.tasksAndArrivals();
         if (rest.isEmpty() || abandoned) return;
         abandoned = true;
-        scheduler.failures.endRun(new IllegalStateException(scheduler + " gave up on " + rest.size()
-                + (rest.size() == 1 ? " task" : " tasks") + " that did not end within "
-                + scheduler.settings.shutdownGrace.toMillis() + " ms of being cancelled. Let CancellationException"
-                + " and InterruptedException pass, or allow more time with shutdownGrace." + Reports.list(rest)));
+        String gaveUp = scheduler + " gave up on " + rest.size() + (rest.size() == 1 ? " task" : " tasks")
+                + " that did not end within " + scheduler.settings.shutdownGrace.toMillis() + " ms of being cancelled.";
+        scheduler.failures.endRun(new IllegalStateException(gaveUp + " Let CancellationException and"
+                + " InterruptedException pass, ask Task.current().isCancelled() in loops, end long blocking calls with"
+                + " onCancel, or allow more time with shutdownGrace." + Reports.list(rest)));
         if (scheduler.tracer != null) scheduler.tracer.recorder.close();
         rest.forEach(Waiter::abandon);
         scheduler.dispatcher.abandon();
+        for (TaskState task : rest) task.failFutureOfAbandoned(gaveUp);
         finish();
     }
 }

@@ -288,9 +288,4 @@ final class SimulatedLoop extends RunLoop {
     RandomGenerator random() {
         return chooser.random();
     }
-
-    @Override
-    boolean offloadsBlockingCalls() {
-        return false;
-    }
 }

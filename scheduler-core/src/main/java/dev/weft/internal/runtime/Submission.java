@@ -2,7 +2,6 @@ package dev.weft.internal.runtime;
 
 import dev.weft.Task;
 import dev.weft.ValueBody;
-import dev.weft.spi.TaskOwner;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -13,10 +12,11 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the task's result
  */
 public final class Submission<T extends @Nullable Object> extends CompletableFuture<T> {
-    // cancel writes the result and then reads task; the spawner writes task and then reads the result.
+    // Nobody else has the future until task is set.
     private volatile @Nullable TaskState task;
 
-    private final TaskOwner owner = new TaskOwner() {
+    private volatile boolean stopsTask;
+    private final JobOwner owner = new JobOwner() {
         @Override
         public boolean takeFailure(Task failed, Throwable failure) {
             // A future that was cancelled or timed out has no room for the failure, so the scheduler gets it.
@@ -28,6 +28,11 @@ public final class Submission<T extends @Nullable Object> extends CompletableFut
             task = null;
             if (!isDone()) cancel(false);
         }
+
+        @Override
+        public void abandoned(Throwable why) {
+            completeExceptionally(why);
+        }
     };
 
     private Submission() {}
@@ -37,21 +42,22 @@ public final class Submission<T extends @Nullable Object> extends CompletableFut
             SchedulerCore scheduler, ValueBody<T, ?> body) {
         Objects.requireNonNull(body, "the task's body is null");
         var future = new Submission<T>();
-        Task spawned = scheduler.spawn(Waiter.ofCaller(), null, () -> future.deliver(body.call()), future.owner);
+        Task spawned = scheduler.spawn(Waiter.ofCaller(), null, () -> future.run(body), future.owner);
         future.task = TaskState.of(spawned);
-        if (future.isCancelled()) future.cancel(false);
+        if (future.isDone()) future.task = null;
         return future;
     }
 
-    private void deliver(T result) {
-        complete(result);
+    private void run(ValueBody<T, ?> body) throws Exception {
+        if (!isCancelled() || stopsTask) complete(body.call());
     }
 
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
+        if (mayInterruptIfRunning) stopsTask = true;
         boolean cancelled = super.cancel(mayInterruptIfRunning);
         TaskState running = task;
-        if (cancelled && running != null) running.cancel();
+        if (cancelled && mayInterruptIfRunning && running != null) running.cancel();
         return cancelled;
     }
 }

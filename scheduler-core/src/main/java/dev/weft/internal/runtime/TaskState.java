@@ -124,6 +124,18 @@ public abstract class TaskState extends Waiter implements Job {
         return rare != null && rare.cancellation.isTaskCancelled();
     }
 
+    /** Like {@link #isCancelled}, for the program, which may act on the answer. */
+    public final boolean reportsCancelled() {
+        if (!isCancelled()) return false;
+        core().shutdown.finishCancelling();
+        return true;
+    }
+
+    /** Returns whether its scheduler's shutdown was the first to cancel it. */
+    public final boolean wasCancelledByShutdown() {
+        return extrasIfAny() instanceof WaiterExtras rare && rare.cancelledByShutdown;
+    }
+
     /** Cancels it on behalf of the program. */
     public final void cancel() {
         Waiter.ofCaller().pass(CANCEL, null);
@@ -131,7 +143,33 @@ public abstract class TaskState extends Waiter implements Job {
     }
 
     final void cancelUnlessDone() {
-        if (!isDone()) extras().cancellation.cancel(null);
+        cancelUnlessDone(false);
+    }
+
+    final void cancelUnlessDone(boolean interrupting) {
+        if (!isDone()) extras().cancellation.cancel(null, interrupting);
+    }
+
+    final void cancelForShutdown() {
+        if (isDone() || isSheltered() || isCancelled()) return;
+        extras().cancelledByShutdown = true;
+        cancelUnlessDone();
+    }
+
+    /** In the spawner, before anyone else can see this task. */
+    final void inheritShelter(Waiter spawner) {
+        if (spawner.extrasIfAny() instanceof WaiterExtras rare && spawner.scheduler == scheduler) {
+            core().shutdown.shelters.admit(this, rare);
+        }
+    }
+
+    private boolean isSheltered() {
+        return extrasIfAny() instanceof WaiterExtras rare && rare.shelteredBy != null;
+    }
+
+    /** Once it is abandoned: keeps whoever waits for its future from waiting for ever. */
+    final void failFutureOfAbandoned(String why) {
+        if (owner instanceof JobOwner job) job.abandoned(new IllegalStateException(why));
     }
 
     /** Waits for its end, for at most the limit if there is one, and returns whether it has ended. */
@@ -142,13 +180,16 @@ public abstract class TaskState extends Waiter implements Job {
         }
         caller.pass(JOIN, null);
         if (limit != null && !limit.isPositive()) return isDone();
-        if (stage == RELEASED) return true;
-        Latch latch = joiners();
-        if (stage == RELEASED) return true; // it may have ended too soon to see this latch
-        return latch.await(
-                caller,
-                JOIN,
-                limit == null ? SchedulerClock.NEVER : caller.clock().deadlineAfter(limit));
+        if (stage != RELEASED) {
+            Latch latch = joiners();
+            long deadline =
+                    limit == null ? SchedulerClock.NEVER : caller.clock().deadlineAfter(limit);
+            // It may have ended too soon to see this latch.
+            if (stage != RELEASED && !latch.await(caller, JOIN, deadline)) return false;
+        }
+        // A task that the same shutdown cut short has not done what its joiner would take for granted.
+        if (wasCancelledByShutdown()) caller.throwIfCancelled(JOIN, null);
+        return true;
     }
 
     private Latch joiners() {
@@ -171,6 +212,7 @@ public abstract class TaskState extends Waiter implements Job {
 
     private void beginSlowly() {
         attendAfterSwitch();
+        if (isCancelled()) core().shutdown.finishCancelling();
         if (isObserved()) observer().started(handle);
     }
 
@@ -180,11 +222,8 @@ public abstract class TaskState extends Waiter implements Job {
         TaskOwner told = owner;
         owner = null;
         try {
-            // Shutdown may not have got to this task yet when another's cleanup reaches it.
-            Throwable failure =
-                    thrown != null && (isCancelled() || core().shutdown.isStopping())
-                            ? CleanExits.failureIn(thrown)
-                            : thrown;
+            Throwable failure = thrown == null ? null : failureIn(thrown);
+            if (isSheltered()) core().shutdown.shelters.forget(this);
             if (isObserved()) observer().ended(handle, failure);
             if (failure != null) core().failures.route(this, told, failure);
         } catch (Throwable e) {
@@ -199,6 +238,15 @@ public abstract class TaskState extends Waiter implements Job {
         stage = RELEASED;
         Latch waiting = joiners;
         if (waiting != null) waiting.open();
+    }
+
+    private @Nullable Throwable failureIn(Throwable thrown) {
+        // With the heap full, a shutdown cancels only a few tasks at a time.
+        boolean cancelled = isCancelled() || (core().shutdown.isStopping() && !isSheltered());
+        if (cancelled) core().shutdown.finishCancelling();
+        Throwable failure = cancelled || thrown instanceof WaitAborted ? CleanExits.failureIn(thrown) : thrown;
+        if (failure != null) CleanExits.keepAsFailure(failure);
+        return failure;
     }
 
     final boolean isObserved() {

@@ -72,6 +72,7 @@ final class ThreadDispatcher extends Dispatcher {
     @Nullable
     TaskState spawn(Waiter spawner, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
         var task = new ThreadTask(this, lastId.incrementAndGet(), name, body, owner);
+        task.inheritShelter(spawner);
         boolean admitted = false;
         try {
             Thread thread = engine.newThread(task);
@@ -80,7 +81,7 @@ final class ThreadDispatcher extends Dispatcher {
             admitted = admit(task);
             if (!admitted) return null;
             if (task.isObserved()) task.observer().spawned(task.handle, spawner);
-            if (scheduler.shutdown.isStopping()) task.cancelUnlessDone();
+            if (scheduler.shutdown.isStopping()) task.cancelForShutdown();
             thread.start();
             return task;
         } catch (RuntimeException | OutOfMemoryError e) {
@@ -134,7 +135,7 @@ final class ThreadDispatcher extends Dispatcher {
 
     @Override
     void cancelAll() {
-        CancelBatch.run(() -> tasks().forEach(TaskState::cancelUnlessDone));
+        scheduler.shutdown.cancelTogether(tasks(), true);
         recheck();
     }
 

@@ -80,7 +80,9 @@ final class TraceLabels {
 
         @Override
         public List<String> primitives() {
-            return Arrays.stream(first).flatMap(use -> use.primitives().stream()).toList();
+            return Arrays.stream(first)
+                    .flatMap(use -> use.primitives().stream())
+                    .toList();
         }
 
         @Override

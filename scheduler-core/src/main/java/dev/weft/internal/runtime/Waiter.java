@@ -45,6 +45,9 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     /** The carrier's interrupt flag, while a task that shares it is away. */
     static final int LEFT_INTERRUPTED = 32;
 
+    /** It is cancelled and has not heard of that, so its next interruptible JDK wait is to be ended. */
+    static final int END_JDK_WAIT = 64;
+
     private static final VarHandle STATE = Fields.handle(MethodHandles.lookup(), "state", byte.class);
     private static final VarHandle EXTRAS = Fields.handle(MethodHandles.lookup(), "extras", WaiterExtras.class);
     static final VarHandle SIGNAL = Fields.handle(MethodHandles.lookup(), "signal", byte.class);
@@ -130,8 +133,10 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
         return false;
     }
 
-    /** Makes sure that a wait which it is just entering sees a cancellation that was published a moment ago. */
-    void nudge() {}
+    /** Makes sure that a JDK wait, or a Weft wait that it is just entering, sees the cancellation just published. */
+    void nudge() {
+        Interrupter.watch(this);
+    }
 
     /** Returns who fires the deadlines of its cancel scopes. */
     abstract AlarmClock alarms();
@@ -174,6 +179,13 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
         if (this instanceof TaskState task && task.isObserved()) task.passed(operation, guard);
     }
 
+    /** In the waiter: throws if it has been cancelled since its checkpoint. Never switches. */
+    public final void throwIfCancelled(Operation operation, @Nullable Guard guard) {
+        if ((attention & CANCELLED) == 0 || operation.kind() != Operation.Kind.CANCELLABLE) return;
+        extras().cancellation.tell();
+        throw cancellation(operation, guard);
+    }
+
     final boolean seesCancellation(boolean interrupted) {
         if ((attention & CANCELLED) != 0) return true;
         WaiterExtras rare = extras;
@@ -194,6 +206,8 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
 
     @Override
     public final boolean claim(Outcome outcome) {
+        // One that was cancelled as it armed is about to claim itself, and must not see what another's cleanup did.
+        if ((attention & CANCELLED) != 0 && state == ARMED_CANCELLABLE) return false;
         return claimAs(claimedFor(outcome));
     }
 
@@ -226,6 +240,10 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     final boolean isUnclaimed() {
         int seen = state;
         return seen == ARMED || seen == ARMED_CANCELLABLE;
+    }
+
+    final boolean isInWeftWait() {
+        return state != IDLE;
     }
 
     final boolean isClaimed() {

@@ -2,15 +2,20 @@ package dev.weft.internal.runtime;
 
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The state that few waiters ever need, kept apart so that a parked task stays small. */
 final class WaiterExtras {
-    // All but the cancellation belongs to the waiter itself.
+    // The plain fields belong to the waiter itself.
     // Invariant: inside a no-switch section the budget is stored complemented. It is negative then, which sends
     // every switch point to the slow checkpoint at no cost to the fast one.
+    private static final VarHandle WATCHED =
+            Fields.handle(MethodHandles.lookup(), "watchedByInterrupter", boolean.class);
+
     final Cancellation cancellation;
 
     /** Set before the task can run, if its scheduler records them. */
@@ -24,6 +29,17 @@ final class WaiterExtras {
     @Nullable
     CancelBatch cancelBatch;
 
+    /** What keeps a shutdown from this task; written under the lock of {@link Shelters}. */
+    volatile Shelters.@Nullable Shelter shelteredBy;
+
+    /** For the tasks that it spawns in its present {@code uncancellable} block. */
+    Shelters.@Nullable Shelter ownShelter;
+
+    /** Whether its scheduler's shutdown was the first to cancel this task. */
+    volatile boolean cancelledByShutdown;
+
+    volatile boolean watchedByInterrupter;
+
     private final Waiter waiter;
     private final List<Guard> innerSections = new ArrayList<>(0);
     private final List<Guard> skippedReleases = new ArrayList<>(0);
@@ -36,6 +52,11 @@ final class WaiterExtras {
     WaiterExtras(Waiter waiter) {
         this.waiter = waiter;
         this.cancellation = new Cancellation(waiter);
+    }
+
+    /** Returns false if the {@link Interrupter} is watching this waiter already. */
+    boolean beginWatch() {
+        return WATCHED.compareAndSet(this, false, true);
     }
 
     void skipNextRelease(Guard lock) {

@@ -67,12 +67,17 @@ public final class Waits {
     /** Runs a body with cancellation hidden from it. */
     public static <X extends Exception> void uncancellable(Body<X> body) throws X {
         Objects.requireNonNull(body, "the body is null");
-        Cancellation cancellation = Waiter.ofCaller().extras().cancellation;
-        cancellation.shield();
+        Waiter caller = Waiter.ofCaller();
+        WaiterExtras extras = caller.extras();
         try {
-            body.run();
+            extras.cancellation.shielded(body);
+        } catch (Throwable escaped) {
+            CleanExits.keepAsFailure(escaped);
+            throw escaped;
         } finally {
-            cancellation.unshield();
+            if (caller.scheduler != null && !extras.cancellation.isShielded()) {
+                caller.scheduler.shutdown.shelters.close(extras);
+            }
         }
     }
 
@@ -85,7 +90,9 @@ public final class Waits {
     /** Turns a cancelled wait into what an interruptible method of the JDK throws, which clears the flag. */
     static InterruptedException asInterruption(CancellationException cancelled) {
         Thread.interrupted();
-        return new InterruptedException(cancelled.getMessage());
+        var interruption = new InterruptedException(cancelled.getMessage());
+        interruption.initCause(cancelled);
+        return interruption;
     }
 
     /** Throws what a body threw on another stack. The body's signature has already vouched for its type. */

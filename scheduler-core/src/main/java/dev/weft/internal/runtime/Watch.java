@@ -33,7 +33,8 @@ final class Watch {
         this.scheduler = scheduler;
         Settings settings = scheduler.settings;
         int stallTicks = ticks(settings.stallThreshold, "weft.stall.millis");
-        this.stalls = scheduler.dispatcher instanceof RunLoop loop ? new Stalls(loop, stallTicks, this::inspectAlso) : null;
+        this.stalls =
+                scheduler.dispatcher instanceof RunLoop loop ? new Stalls(loop, stallTicks, this::inspectAlso) : null;
         this.suspicions = new Suspicions(scheduler, ticks(settings.suspicionThreshold, "weft.suspicion.millis"));
         this.longParks = new LongParks(scheduler, ticks(settings.longParkThreshold, "weft.longpark.millis"));
         this.bean = new ManagedScheduler(new SchedulerView(scheduler), scheduler.id);

@@ -11,7 +11,8 @@ import java.util.Map;
 
 /** One HTML page that holds its style, its scripts and its data. docs/tracing.md describes the data. */
 final class PageFormat extends Format {
-    private static final List<String> SCRIPTS = List.of("model.js", "words.js", "graph.js", "lanes.js", "tip.js", "controls.js");
+    private static final List<String> SCRIPTS =
+            List.of("model.js", "words.js", "graph.js", "lanes.js", "tip.js", "controls.js");
 
     private final Writer out;
     private final Map<Timeline.Phrase, Integer> phrases = new LinkedHashMap<>();

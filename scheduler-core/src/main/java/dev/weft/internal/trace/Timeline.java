@@ -56,7 +56,9 @@ final class Timeline {
         @Nullable
         String outcomeInWords() {
             if (outcome == null) return null;
-            boolean slept = outcome == Outcome.TIMED_OUT && waitedFor != null && waitedFor.primitives().isEmpty();
+            boolean slept = outcome == Outcome.TIMED_OUT
+                    && waitedFor != null
+                    && waitedFor.primitives().isEmpty();
             return slept ? "elapsed" : Format.word(outcome);
         }
     }
@@ -154,7 +156,8 @@ final class Timeline {
             String text = task.waits().stream()
                     .map(wait -> wait.operation() + " on " + wait.primitive())
                     .collect(Collectors.joining(" or "));
-            first.waitedFor = new Phrase(text, task.waits().stream().map(WaitInfo::primitive).toList());
+            first.waitedFor = new Phrase(
+                    text, task.waits().stream().map(WaitInfo::primitive).toList());
         }
     }
 
@@ -239,8 +242,11 @@ final class Timeline {
 
     /** Many events share a label, and so its phrase. */
     private Phrase describe(Event event) {
-        return phrases.computeIfAbsent(event.subject(), subject -> new Phrase(
-                String.valueOf(subject), subject instanceof OperationLabel label ? label.primitives() : List.of()));
+        return phrases.computeIfAbsent(
+                event.subject(),
+                subject -> new Phrase(
+                        String.valueOf(subject),
+                        subject instanceof OperationLabel label ? label.primitives() : List.of()));
     }
 
     /** Returns the lanes in the order of their tasks' ids. */

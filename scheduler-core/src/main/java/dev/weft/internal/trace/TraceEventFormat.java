@@ -72,7 +72,10 @@ final class TraceEventFormat extends Format {
         writeAnchor(name + " " + wake.task().name(), waker.id(), time);
         begin("s", FLOW, name, waker.id(), time);
         json.member("id", wake.step() + 1L).endObject();
-        writeAnchor((wake.spawn() ? "spawned by " : "woken by ") + waker.name(), wake.task().id(), time + 1);
+        writeAnchor(
+                (wake.spawn() ? "spawned by " : "woken by ") + waker.name(),
+                wake.task().id(),
+                time + 1);
         begin("f", FLOW, name, wake.task().id(), time + 1);
         json.member("id", wake.step() + 1L).member("bp", "e").endObject();
     }

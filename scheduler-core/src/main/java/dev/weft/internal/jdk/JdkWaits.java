@@ -1,0 +1,97 @@
+package dev.weft.internal.jdk;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+
+/** Tells from a thread's stack whether it is in a wait of the JDK's that an interrupt would end. */
+public final class JdkWaits {
+    /** The methods of java.util.concurrent that wait on, and then set the flag again for whatever comes next. */
+    private static final Set<String> DEAF = Set.of(
+            "lock", "readLock", "writeLock", "join", "quietlyJoin", "invoke", "awaitAdvance", "arriveAndAwaitAdvance");
+
+    /** Selectors and channels that an interrupt wakes from a system call. A platform thread's Socket is not among them. */
+    private static final Set<String> NATIVE_WAITERS = Set.of(
+            "sun.nio.ch.SocketChannelImpl",
+            "sun.nio.ch.ServerSocketChannelImpl",
+            "sun.nio.ch.DatagramChannelImpl",
+            "sun.nio.ch.SourceChannelImpl",
+            "sun.nio.ch.SinkChannelImpl",
+            "sun.nio.ch.SelectorImpl");
+
+    private static final String FILE_CHANNEL = "sun.nio.ch.FileChannelImpl";
+    private static final int SITE_FRAMES = 32;
+
+    private JdkWaits() {}
+
+    /** Returns whether a thread with this stack, innermost frame first, is in such a wait. */
+    public static boolean isInterruptible(StackTraceElement[] stack) {
+        if (stack.length == 0) return false;
+        boolean waits = isParkOrSleep(stack[0]);
+        boolean inJdk = true;
+        for (int i = 0; i < stack.length; i++) {
+            String type = stack[i].getClassName();
+            String method = stack[i].getMethodName();
+            // Libraries follow the JDK's name for a wait that swallows interrupts.
+            if (method.endsWith("Uninterruptibly")) return false;
+            if (!inJdk) continue;
+            inJdk = isJdk(stack[i]);
+            if (!inJdk) {
+                if (i > 0 && isWeftsOwnPark(stack[i - 1], type)) return false;
+            } else if (type.startsWith("java.util.concurrent.") && DEAF.contains(method)) {
+                return false;
+            } else if (type.equals(FILE_CHANNEL)) {
+                return method.equals("lock") && stack[0].isNativeMethod();
+            } else if (NATIVE_WAITERS.contains(type)) {
+                waits |= stack[0].isNativeMethod();
+            }
+        }
+        return waits;
+    }
+
+    private static boolean isParkOrSleep(StackTraceElement top) {
+        String method = top.getMethodName();
+        return switch (top.getClassName()) {
+            case "jdk.internal.misc.Unsafe", "java.lang.VirtualThread" -> method.startsWith("park");
+            case "java.lang.Thread" -> method.startsWith("sleep");
+            case "java.lang.Object" -> method.startsWith("wait");
+            default -> top.isNativeMethod() && method.startsWith("waitFor"); // a Process, on Windows
+        };
+    }
+
+    private static boolean isWeftsOwnPark(StackTraceElement called, String caller) {
+        return called.getClassName().equals(LockSupport.class.getName()) && caller.startsWith("dev.weft.internal.");
+    }
+
+    /** Returns the place in the program of a wait, in a form that is equal for the exception that ends the wait. */
+    public static List<String> siteOf(StackTraceElement[] stack) {
+        return Arrays.stream(stack)
+                // Only the stack of another thread shows the frames of hidden classes, whose names have a slash.
+                .filter(frame -> !isJdk(frame) && frame.getClassName().indexOf('/') < 0)
+                .limit(SITE_FRAMES)
+                .map(frame -> frame.getClassName() + "." + frame.getMethodName() + ":" + frame.getLineNumber())
+                .toList();
+    }
+
+    /** Returns whether a FileChannel threw this. Its reads and writes are work and not waits. */
+    public static boolean isFromFileChannel(Throwable thrown) {
+        return Arrays.stream(thrown.getStackTrace())
+                .anyMatch(frame -> frame.getClassName().equals(FILE_CHANNEL));
+    }
+
+    /** Returns whether a SocketException says that an interrupt closed the socket. Only its message does. */
+    public static boolean saysClosedByInterrupt(Throwable socketFailure) {
+        return "Closed by interrupt".equals(socketFailure.getMessage());
+    }
+
+    /** Returns whether a SocketException says that this program closed the socket. */
+    public static boolean saysClosedHere(Throwable socketFailure) {
+        return "Socket closed".equals(socketFailure.getMessage());
+    }
+
+    private static boolean isJdk(StackTraceElement frame) {
+        String module = frame.getModuleName();
+        return module != null && (module.startsWith("java.") || module.startsWith("jdk."));
+    }
+}
