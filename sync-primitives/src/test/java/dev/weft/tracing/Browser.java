@@ -27,7 +27,7 @@ enum Browser {
             var options = new ArrayList<>(List.of("--no-first-run", "--window-size=1280,1000"));
             Stream.of("gpu", "quic", "background-networking", "component-update", "sync", "breakpad")
                     .forEach(feature -> options.add("--disable-" + feature));
-            options.add("--host-resolver-rules=MAP * ~NOTFOUND");
+            options.add("--host-resolver-rules=MAP * ^NOTFOUND");
             options.add("--enable-logging=stderr");
             options.add("--blink-settings=preferredColorScheme=" + (theme == Theme.DARK ? 0 : 1));
             options.add("--user-data-dir=" + profile);
