@@ -31,7 +31,8 @@ final class FailureReport {
                 + (finding.trace() == null ? "" : writeTimeline(plan, test, finding, finding.trace()))
                 + "\n  Replay: " + command(test) + "-Dweft.replay=" + token
                 + (replayed || token.script() == null ? "" : "   # or search again: " + searchAgain(plan, token));
-        return new ExplorationFailure(Simulator.encodable(message), finding.failure(), token.seed(), token.run(), token.toString());
+        return new ExplorationFailure(
+                Simulator.encodable(message), finding.failure(), token.seed(), token.run(), token.toString());
     }
 
     private static String describe(Throwable failure) {

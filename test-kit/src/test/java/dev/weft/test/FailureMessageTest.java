@@ -165,7 +165,8 @@ class FailureMessageTest {
     @Test
     void halfASurrogatePairInANameOrAMessageIsEscaped() {
         var failure = failureOf(options(), () -> {
-            go("task \ud83d", () -> Chan.unbuffered().named("chan \ud83d").close()).join();
+            go("task \ud83d", () -> Chan.unbuffered().named("chan \ud83d").close())
+                    .join();
             throw new AssertionError("message \ud83d");
         });
         assertThat(failure.getMessage())
