@@ -51,7 +51,7 @@ final class BlockingPool {
     /** A thread serves a second call only if it can be made to forget the first. */
     private static final Executor THREADS = ThreadLocals.canWipe()
             ? new ThreadPoolExecutor(
-                    0, Integer.MAX_VALUE, 10, TimeUnit.SECONDS, new SynchronousQueue<>(), BlockingPool::newThread)
+                    0, Integer.MAX_VALUE, 5, TimeUnit.SECONDS, new SynchronousQueue<>(), BlockingPool::newThread)
             : work -> newThread(work).start();
 
     private static final GuardState LOCK = GuardState.spinLock();

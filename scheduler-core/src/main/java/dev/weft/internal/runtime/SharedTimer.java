@@ -24,7 +24,7 @@ final class SharedTimer implements AlarmClock {
     private static ScheduledThreadPoolExecutor newTimerThread() {
         var timer = new ScheduledThreadPoolExecutor(1, body -> OwnThread.service("weft-timer", body));
         timer.setRemoveOnCancelPolicy(true);
-        timer.setKeepAliveTime(10, TimeUnit.SECONDS);
+        timer.setKeepAliveTime(5, TimeUnit.SECONDS);
         timer.allowCoreThreadTimeOut(true);
         return timer;
     }

@@ -24,7 +24,7 @@ final class ThreadTask extends TaskState {
     @Override
     public void run() {
         try {
-            OF_THREAD.set(this);
+            ThreadWaiters.bind(this);
             core().outsiders.watchThreadsBornHere();
             Throwable thrown = null;
             try {
@@ -34,7 +34,7 @@ final class ThreadTask extends TaskState {
             }
             end(thrown);
         } finally {
-            OF_THREAD.remove();
+            ThreadWaiters.unbind();
             dispatcher.retire(this);
         }
     }

@@ -53,10 +53,6 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     static final VarHandle SIGNAL = Fields.handle(MethodHandles.lookup(), "signal", byte.class);
     private static final VarHandle ATTENTION = Fields.handle(MethodHandles.lookup(), "attention", byte.class);
 
-    /** The waiter of a thread that is not on a carrier. */
-    @SuppressWarnings("ClassInitializationDeadlock") // a constructor reference initializes nothing until it is called
-    static final ThreadLocal<Waiter> OF_THREAD = ThreadLocal.withInitial(OutsideWaiter::new);
-
     final @Nullable SchedulerCore scheduler;
     private volatile byte state;
     volatile byte signal;
@@ -90,7 +86,7 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     public static Waiter ofCaller() {
         CarrierTask task = Carrier.taskOfCaller();
         if (task != null) return task;
-        return Thread.currentThread() instanceof JobThread own ? (ThreadTask) own.job : OF_THREAD.get();
+        return Thread.currentThread() instanceof JobThread own ? (ThreadTask) own.job : ThreadWaiters.ofCaller();
     }
 
     /** Returns once the signal is READY or the caller has won its own claim, for a timeout or a cancellation. */
