@@ -2,7 +2,10 @@ package dev.weft;
 
 import dev.weft.diagnostics.Snapshot;
 
-/** Every task waits for another, and nothing outside can wake any. The message says who waits for whom, and where. */
+/**
+ * Every task waits for another and nothing outside can wake any, or one task keeps the carrier in a wait that cannot
+ * end. The message says who waits for whom, and where.
+ */
 public final class DeadlockException extends RuntimeException {
     private static final long serialVersionUID = 1;
 

@@ -85,6 +85,7 @@ public final class Scheduler implements Executor, AutoCloseable {
      *
      * @return true if tasks are still ready
      * @throws IllegalStateException if the scheduler is not hosted, is being pumped already, or has ended
+     * @throws DeadlockException if a task can never give up the carrier
      */
     public boolean pump(Duration budget) {
         return core.pump(budget);

@@ -62,6 +62,7 @@ public final class Task {
      * switch; cancelling the caller leaves this task alone.
      *
      * @throws IllegalStateException if a task joins itself
+     * @throws DeadlockException if the task can never end because its scheduler's carrier is deadlocked
      */
     public void join() {
         state.join(null);

@@ -1,6 +1,5 @@
 package dev.weft.internal.runtime;
 
-import dev.weft.DeadlockException;
 import dev.weft.diagnostics.Snapshot;
 import dev.weft.internal.jdk.ClassInitializers;
 import dev.weft.internal.jdk.ClassInitializers.Initializer;
@@ -46,12 +45,10 @@ final class CarrierDeadlock {
         SchedulerCore scheduler = loop.scheduler;
         if (scheduler.shutdown.isFinished() || !(find(loop, turn) instanceof String report)) return;
         Snapshot snapshot = scheduler.snapshot();
-        DeadlockException deadlock = Handles.get().newDeadlock(report, snapshot);
         FlightEvents.deadlock(snapshot, true, report);
         // Whoever catches it may log through the very lock that is stuck. Weft's own log gets past that.
-        if (scheduler.hasMain()) Log.error(report);
-        scheduler.failures.endRun(deadlock);
-        scheduler.shutdown.abandon();
+        Log.error(report);
+        scheduler.shutdown.abandonDeadlocked(() -> Handles.get().newDeadlock(report, snapshot));
     }
 
     private static @Nullable String find(RunLoop loop, long turn) {

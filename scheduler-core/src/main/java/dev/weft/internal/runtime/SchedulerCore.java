@@ -207,7 +207,9 @@ public final class SchedulerCore {
         if (shutdown.isFinished()) {
             throw new IllegalStateException(whyClosed() + " and cannot be pumped. Start a new one.", failures.first());
         }
-        return loop.pump(budget);
+        boolean workLeft = loop.pump(budget);
+        shutdown.throwIfDeadlocked();
+        return workLeft;
     }
 
     /** See {@link Scheduler#close}. */

@@ -1,12 +1,15 @@
 package dev.weft.internal.runtime;
 
 import dev.weft.DeadlockException;
+import dev.weft.DeadlockException;
 import dev.weft.diagnostics.Counters;
 import dev.weft.spi.SchedulerClock;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A scheduler's way to its end, and the wait for it. */
 final class Shutdown {
@@ -30,6 +33,7 @@ final class Shutdown {
     private final Latch end = Latch.external("Scheduler");
     private volatile boolean allCancelled;
     private volatile boolean abandoned;
+    private volatile @Nullable Supplier<DeadlockException> deadlock;
     private boolean reportedAborting;
     final Shelters shelters = new Shelters(this);
 
@@ -166,10 +170,35 @@ final class Shutdown {
         scheduler.failures.endRun(new IllegalStateException(gaveUp + " Let CancellationException and"
                 + " InterruptedException pass, ask Task.current().isCancelled() in loops, end long blocking calls with"
                 + " onCancel, or allow more time with shutdownGrace." + Reports.list(rest)));
+        leaveBehind(rest, () -> new IllegalStateException(gaveUp));
+    }
+
+    /** Ends a scheduler whose carrier will never come back, and has whoever waits for it fail with the report. */
+    void abandonDeadlocked(Supplier<DeadlockException> report) {
+        if (abandoned) return;
+        abandoned = true;
+        deadlock = report;
+        scheduler.failures.endRun(report.get());
+        List<TaskState> rest = scheduler.dispatcher.tasksAndArrivals();
+        leaveBehind(rest, report);
+        rest.forEach(TaskState::wakeJoiners);
+    }
+
+    /** Returns whether the carrier will never come back, which has then been logged. */
+    boolean isDeadlocked() {
+        return deadlock != null;
+    }
+
+    /** Throws the report if the carrier will never come back. */
+    void throwIfDeadlocked() {
+        if (deadlock instanceof Supplier<DeadlockException> report) throw report.get();
+    }
+
+    private void leaveBehind(List<TaskState> rest, Supplier<? extends RuntimeException> why) {
         if (scheduler.tracer != null) scheduler.tracer.recorder.close();
         rest.forEach(Waiter::abandon);
         scheduler.dispatcher.abandon();
-        for (TaskState task : rest) task.failFutureOfAbandoned(gaveUp);
+        for (TaskState task : rest) task.failFutureOfAbandoned(why);
         finish();
     }
 }

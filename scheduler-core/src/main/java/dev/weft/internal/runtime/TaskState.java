@@ -13,6 +13,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A task's identity and life, on any backend: its body, its end, and who hears of that. */
@@ -168,8 +169,14 @@ public abstract class TaskState extends Waiter implements Job {
     }
 
     /** Once it is abandoned: keeps whoever waits for its future from waiting for ever. */
-    final void failFutureOfAbandoned(String why) {
-        if (owner instanceof JobOwner job) job.abandoned(new IllegalStateException(why));
+    final void failFutureOfAbandoned(Supplier<? extends RuntimeException> why) {
+        if (owner instanceof JobOwner job) job.abandoned(why.get());
+    }
+
+    /** Once it has ended, or its scheduler is known to be deadlocked. */
+    final void wakeJoiners() {
+        Latch waiting = joiners;
+        if (waiting != null) waiting.open();
     }
 
     /** Waits for its end, for at most the limit if there is one, and returns whether it has ended. */
@@ -184,8 +191,10 @@ public abstract class TaskState extends Waiter implements Job {
             Latch latch = joiners();
             long deadline =
                     limit == null ? SchedulerClock.NEVER : caller.clock().deadlineAfter(limit);
-            // It may have ended too soon to see this latch.
+            // It may have ended, or been found deadlocked, too soon to see this latch.
+            if (!isDone()) core().shutdown.throwIfDeadlocked();
             if (stage != RELEASED && !latch.await(caller, JOIN, deadline)) return false;
+            if (!isDone()) core().shutdown.throwIfDeadlocked();
         }
         // A task that the same shutdown cut short has not done what its joiner would take for granted.
         if (wasCancelledByShutdown()) caller.throwIfCancelled(JOIN, null);
@@ -236,8 +245,7 @@ public abstract class TaskState extends Waiter implements Job {
             core().failures.endRun(this, e);
         }
         stage = RELEASED;
-        Latch waiting = joiners;
-        if (waiting != null) waiting.open();
+        wakeJoiners();
     }
 
     private @Nullable Throwable failureIn(Throwable thrown) {
