@@ -17,6 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -57,6 +58,12 @@ class CarrierDeadlockTest {
     @Test
     void anInitializerThatNeedsAParkedSiblingsLockFails() {
         assertThat(thrown.get("held")).contains("DeadlockException", "$LogsWhileHeld,", "held by \"holder\"");
+    }
+
+    @Test
+    @EnabledForJreRange(minVersion = 27)
+    void anInitializerThatNeedsAParkedSiblingsMonitorFails() {
+        assertThat(thrown.get("monitor")).contains("DeadlockException", "$Synchronizes,", "for monitor ", "\"holder\"");
     }
 
     @Test
@@ -146,6 +153,16 @@ class CarrierDeadlockTest {
             }
         }
 
+        static final class Synchronizes {
+            static int count;
+
+            static {
+                synchronized (Cases.class) {
+                    count++;
+                }
+            }
+        }
+
         public static void main(String[] args) throws InterruptedException {
             var starter = Thread.ofPlatform().name("starter").daemon().unstarted(LogsOnAThread::new);
             attempt("class", () -> watched("class").run(() -> {
@@ -180,6 +197,16 @@ class CarrierDeadlockTest {
                     sleep(ofHours(1));
                 }));
                 go("loader", LogsWhileHeld::new).join();
+            }));
+
+            if (Runtime.version().feature() < 27) return;
+            attempt("monitor", () -> watched("monitor").run(() -> {
+                Runs.awaitParked(go("holder", () -> {
+                    synchronized (Cases.class) {
+                        sleep(ofHours(1));
+                    }
+                }));
+                go("loader", Synchronizes::new).join();
             }));
         }
 
