@@ -111,12 +111,14 @@ class CarrierDeadlockTest {
                 .shutdownGrace(ofHours(1));
     }
 
+    @SuppressWarnings("LockNotBeforeTry") // only the wait for the lock matters
     private static void writeLine(ReentrantLock appender) {
         appender.lock();
         appender.unlock();
     }
 
     static final class Cases {
+        private static final Object MONITOR = new Object();
         private static volatile ReentrantLock appender;
 
         static final class LogsOnAThread {
@@ -157,7 +159,7 @@ class CarrierDeadlockTest {
             static int count;
 
             static {
-                synchronized (Cases.class) {
+                synchronized (MONITOR) {
                     count++;
                 }
             }
@@ -165,12 +167,14 @@ class CarrierDeadlockTest {
 
         public static void main(String[] args) throws InterruptedException {
             var starter = Thread.ofPlatform().name("starter").daemon().unstarted(LogsOnAThread::new);
-            attempt("class", () -> watched("class").run(() -> {
-                queueAWriter();
-                starter.start();
-                while (!appender.hasQueuedThread(starter)) Thread.onSpinWait();
-                go("user", LogsOnAThread::new).join();
-            }));
+            attempt(
+                    "class",
+                    () -> watched("class").run(() -> {
+                        queueAWriter();
+                        starter.start();
+                        while (!appender.hasQueuedThread(starter)) Thread.onSpinWait();
+                        go("user", LogsOnAThread::new).join();
+                    }));
             starter.interrupt();
             starter.join();
 
@@ -191,23 +195,27 @@ class CarrierDeadlockTest {
             attempt("pump", () -> hosted.pump(ofHours(1)));
 
             appender = new ReentrantLock();
-            attempt("held", () -> watched("held").run(() -> {
-                Runs.awaitParked(go("holder", () -> {
-                    appender.lock();
-                    sleep(ofHours(1));
-                }));
-                go("loader", LogsWhileHeld::new).join();
-            }));
+            attempt(
+                    "held",
+                    () -> watched("held").run(() -> {
+                        Runs.awaitParked(go("holder", () -> {
+                            appender.lock();
+                            sleep(ofHours(1));
+                        }));
+                        go("loader", LogsWhileHeld::new).join();
+                    }));
 
             if (Runtime.version().feature() < 27) return;
-            attempt("monitor", () -> watched("monitor").run(() -> {
-                Runs.awaitParked(go("holder", () -> {
-                    synchronized (Cases.class) {
-                        sleep(ofHours(1));
-                    }
-                }));
-                go("loader", Synchronizes::new).join();
-            }));
+            attempt(
+                    "monitor",
+                    () -> watched("monitor").run(() -> {
+                        Runs.awaitParked(go("holder", () -> {
+                            synchronized (MONITOR) {
+                                sleep(ofHours(1));
+                            }
+                        }));
+                        go("loader", Synchronizes::new).join();
+                    }));
         }
 
         private static void loadBehindAWriter(Body<?> load) {

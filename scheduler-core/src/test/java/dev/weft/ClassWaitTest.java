@@ -87,7 +87,7 @@ class ClassWaitTest {
             begun.complete(null);
             mayEnd.join();
         });
-        thread.start(user::getAsInt);
+        thread.start(() -> assertThat(user.getAsInt()).isOne());
         begun.join();
         return user;
     }

@@ -81,7 +81,10 @@ class RedeployTest {
                 Thread.sleep(250);
                 System.gc();
             }
-            System.out.println(loader.refersTo(null) ? "collected" : "kept, with " + Thread.getAllStackTraces().keySet());
+            System.out.println(
+                    loader.refersTo(null)
+                            ? "collected"
+                            : "kept, with " + Thread.getAllStackTraces().keySet());
         }
 
         private static WeakReference<ClassLoader> deployAndUndeploy() throws Exception {
@@ -108,7 +111,10 @@ class RedeployTest {
         public Boolean call() throws Exception {
             usePrimitives();
             for (Backend backend : Backend.values()) {
-                Scheduler.builder().backend(backend).trace(Path.of("trace.json")).run(Application::usePrimitives);
+                Scheduler.builder()
+                        .backend(backend)
+                        .trace(Path.of("trace.json"))
+                        .run(Application::usePrimitives);
             }
             try (var log = new WeftLog();
                     var scheduler =
@@ -129,7 +135,8 @@ class RedeployTest {
                     var _ = new RWMutex().holdRead();
                     var context = Context.background().withTimeout(ofHours(1))) {
                 context.run(() -> words.send(Weft.blocking(() -> "blocked")));
-                Select.selectWithin(ofHours(1), words.receiving(), Timer.after(ofHours(1)).receiving());
+                Select.selectWithin(
+                        ofHours(1), words.receiving(), Timer.after(ofHours(1)).receiving());
             }
             Timer.after(ofMillis(1)).receive();
             try (var brief = Context.background().withTimeout(ofMillis(1))) {

@@ -54,7 +54,9 @@ final class ClassWaitProbe implements Callable<Integer> {
         private Object descend(int depth) {
             if (depth > 0) return descend(depth - 1);
             switch (this) {
-                case FIELD -> Unfinished.field++;
+                case FIELD -> {
+                    return Unfinished.field;
+                }
                 case METHOD -> Unfinished.method();
                 case INSTANCE -> {
                     return new Unfinished();

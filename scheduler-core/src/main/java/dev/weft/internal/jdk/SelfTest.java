@@ -94,8 +94,11 @@ final class SelfTest {
         var lock = new ReentrantLock();
         var subject = new SteppedThread(() -> {
             lock.lock();
-            lock.unlock();
-            LockSupport.parkNanos(1_000_000);
+            try {
+                LockSupport.parkNanos(1_000_000);
+            } finally {
+                lock.unlock();
+            }
         });
         lock.lock();
         try {

@@ -62,7 +62,10 @@ final class Failures {
         }
         if (late) {
             Log.error("A task failed after " + scheduler + " had ended", failure);
-        } else if (first && !scheduler.hasMain() && !scheduler.shutdown.isStopping() && !scheduler.shutdown.isDeadlocked()) {
+        } else if (first
+                && !scheduler.hasMain()
+                && !scheduler.shutdown.isStopping()
+                && !scheduler.shutdown.isDeadlocked()) {
             // Nobody is waiting for this scheduler, and a service must not stop in silence.
             Log.error(scheduler + " is shutting down after a failure. To carry on instead, set onFailure.", failure);
         }

@@ -1,7 +1,6 @@
 package dev.weft.internal.runtime;
 
 import dev.weft.DeadlockException;
-import dev.weft.DeadlockException;
 import dev.weft.diagnostics.Counters;
 import dev.weft.spi.SchedulerClock;
 import java.util.List;
