@@ -39,10 +39,9 @@ enum Browser {
     FIREFOX("firefox-esr", "firefox") {
         @Override
         List<String> options(Path profile, Theme theme) throws IOException {
-            String scheme = "user_pref(\"layout.css.prefers-color-scheme.content-override\", %d);\n";
-            Files.writeString(
-                    profile.resolve("user.js"),
-                    TraceFiles.resource("firefox-prefs.js") + scheme.formatted(theme == Theme.DARK ? 0 : 1));
+            String scheme = "user_pref(\"layout.css.prefers-color-scheme.content-override\", "
+                    + (theme == Theme.DARK ? 0 : 1) + ");\n";
+            Files.writeString(profile.resolve("user.js"), TraceFiles.resource("firefox-prefs.js") + scheme);
             return List.of("--no-remote", "--offline", "--profile", profile.toString());
         }
     };
@@ -57,10 +56,11 @@ enum Browser {
             + " onsecuritypolicyviolation = event => errors.push(event.blockedURI)</script>";
     private static final Pattern RESULT = Pattern.compile("result<([^>]*)>");
 
-    private final String[] names;
+    @SuppressWarnings("ImmutableEnumChecker") // it does not know that List.of is immutable
+    private final List<String> names;
 
     Browser(String... names) {
-        this.names = names;
+        this.names = List.of(names);
     }
 
     abstract List<String> options(Path profile, Theme theme) throws IOException;
@@ -111,12 +111,12 @@ enum Browser {
 
     private Path program() {
         String[] directories = System.getenv().getOrDefault("PATH", "").split(File.pathSeparator, -1);
-        return Stream.of(names)
+        return names.stream()
                 .flatMap(name -> Stream.of(directories).map(directory -> Path.of(directory, name)))
                 .filter(Files::isExecutable)
                 .findFirst()
                 .orElseGet(() -> {
-                    String why = "Skipped a test of the trace's page: none of " + List.of(names) + " is on the PATH";
+                    String why = "Skipped a test of the trace's page: none of " + names + " is on the PATH";
                     System.err.println(why); // Maven counts skipped tests, but does not say why
                     return abort(why);
                 });
