@@ -238,13 +238,14 @@ class JobsTest {
     @OnEveryBackend
     void cancellingATaskInCloseCancelsTheJobsAndDoesNotPassForSuccess(Backend backend) {
         Runs.run(backend, () -> {
-            ExecutorService executor = newExecutor();
-            executor.execute(() -> sleep(ofDays(1)));
-            Task closer = go(() -> assertThatThrownBy(executor::close).isInstanceOf(CancellationException.class));
-            awaitParked(closer);
-            closer.cancel();
-            closer.join();
-            assertThat(executor.isTerminated()).isTrue();
+            for (ExecutorService executor : List.of(newExecutor(), start(backend).asExecutorService())) {
+                executor.execute(() -> sleep(ofDays(1)));
+                Task closer = go(() -> assertThatThrownBy(executor::close).isInstanceOf(CancellationException.class));
+                awaitParked(closer);
+                closer.cancel();
+                closer.join();
+                assertThat(executor.isTerminated()).isTrue();
+            }
         });
     }
 

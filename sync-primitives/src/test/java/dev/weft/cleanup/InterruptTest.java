@@ -1,5 +1,8 @@
 package dev.weft.cleanup;
 
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.Executors;
 import static dev.weft.Weft.blocking;
 import static dev.weft.Weft.go;
 import static dev.weft.Weft.uncancellable;
@@ -200,6 +203,76 @@ class InterruptTest {
             while (future.getNumberOfDependents() == 0) yieldNow();
             waitInTheJdkInFull();
             future.complete(true);
+            task.join();
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aCancelThatLandsInAJdkPoolsCloseDropsNoJob(Place place) throws Exception {
+        var done = new AtomicInteger();
+        place.run(() -> {
+            try (var scope = CancelScope.open();
+                    var pool = Executors.newSingleThreadExecutor()) {
+                for (int i = 0; i < 3; i++) {
+                    var _ = pool.submit(() -> {
+                        waitInTheJdkInFull();
+                        return done.incrementAndGet();
+                    });
+                }
+                scope.cancel();
+            }
+        });
+        assertThat(done).hasValue(3);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aTaskThatAsksWhetherItIsCancelledHasHeardOfIt(Backend backend) throws Exception {
+        var flushed = new AtomicInteger();
+        Runs.run(
+                backend,
+                () -> go(() -> {
+                    while (!Task.current().isCancelled()) Thread.onSpinWait();
+                    waitInTheJdkInFull();
+                    for (int i = 0; i < 3; i++) blocking(flushed::incrementAndGet);
+                }));
+        assertThat(flushed).hasValue(3);
+    }
+
+    @OnEveryOwnThread
+    void aDeadlineEndsAFilesTransferFromASocket(Place place) throws Exception {
+        try (var sockets = Sockets.ofChannels();
+                var file = FileChannel.open(folder.resolve("out"), CREATE, WRITE)) {
+            place.run(() -> assertADeadlineEnds(() -> file.transferFrom(sockets.near().getChannel(), 0, 1)));
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"VIRTUAL", "THREADS"})
+    @SuppressWarnings({"LockNotBeforeTry", "WaitNotInLoop"}) // the lock is a gate
+    void aConditionThatWasSignalledRetakesItsLockUninterrupted(Backend backend) throws Exception {
+        Runs.run(backend, () -> {
+            var lock = new ReentrantLock();
+            var filled = lock.newCondition();
+            var thread = new CompletableFuture<Thread>();
+            Task task = go(() -> {
+                lock.lock();
+                thread.complete(Thread.currentThread());
+                filled.await();
+                writeToAFileChannel();
+            });
+            Thread waiting = Weft.await(thread);
+            lock.lock();
+            filled.signal();
+            // A stray wake-up moves it from the condition to the lock's own queue.
+            do {
+                LockSupport.unpark(waiting);
+                yieldNow();
+            } while (LockSupport.getBlocker(waiting) == null || LockSupport.getBlocker(waiting) == filled);
+            task.cancel();
+            waitInTheJdkInFull();
+            lock.unlock();
             task.join();
         });
     }

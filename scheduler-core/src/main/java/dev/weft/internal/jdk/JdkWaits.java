@@ -7,9 +7,22 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Tells from a thread's stack whether it is in a wait of the JDK's that an interrupt would end. */
 public final class JdkWaits {
-    /** The methods of java.util.concurrent that wait on, and then set the flag again for whatever comes next. */
+    /**
+     * The methods of java.util.concurrent that swallow an interrupt, and set the flag again for whatever comes next. A
+     * pool's close also drops its queued jobs then.
+     */
     private static final Set<String> DEAF = Set.of(
-            "lock", "readLock", "writeLock", "join", "quietlyJoin", "invoke", "awaitAdvance", "arriveAndAwaitAdvance");
+            "lock",
+            "readLock",
+            "writeLock",
+            "reacquire",
+            "join",
+            "quietlyJoin",
+            "invoke",
+            "awaitAdvance",
+            "arriveAndAwaitAdvance",
+            "awaitSpace",
+            "close");
 
     /** Selectors and channels that an interrupt wakes from a system call. A platform thread's Socket is not among them. */
     private static final Set<String> NATIVE_WAITERS = Set.of(
@@ -42,7 +55,7 @@ public final class JdkWaits {
             } else if (type.startsWith("java.util.concurrent.") && DEAF.contains(method)) {
                 return false;
             } else if (type.equals(FILE_CHANNEL)) {
-                return method.equals("lock") && stack[0].isNativeMethod();
+                return waits || (method.equals("lock") && stack[0].isNativeMethod());
             } else if (NATIVE_WAITERS.contains(type)) {
                 waits |= stack[0].isNativeMethod();
             }
@@ -64,9 +77,13 @@ public final class JdkWaits {
         return called.getClassName().equals(LockSupport.class.getName()) && caller.startsWith("dev.weft.internal.");
     }
 
-    /** Returns the place in the program of a wait, in a form that is equal for the exception that ends the wait. */
-    public static List<String> siteOf(StackTraceElement[] stack) {
-        return Arrays.stream(stack)
+    /** Returns whether an exception comes from the place in the program at which a wait's stack was taken. */
+    public static boolean isThrownBy(List<StackTraceElement> wait, Throwable thrown) {
+        return siteOf(wait).equals(siteOf(Arrays.asList(thrown.getStackTrace())));
+    }
+
+    private static List<String> siteOf(List<StackTraceElement> stack) {
+        return stack.stream()
                 // Only the stack of another thread shows the frames of hidden classes, whose names have a slash.
                 .filter(frame -> !isJdk(frame) && frame.getClassName().indexOf('/') < 0)
                 .limit(SITE_FRAMES)

@@ -26,8 +26,8 @@ final class CancelLevel {
     /** The waiter's own. */
     volatile int pendingDeadlines;
 
-    /** The place of the JDK wait that Weft ended, if it ended one. */
-    volatile @Nullable List<String> endedWait;
+    /** The stack of the JDK wait that Weft ended, if it ended one. */
+    volatile @Nullable List<StackTraceElement> endedWait;
 
     /** Whether an ExecutorService was asked to interrupt, which sets the flag wherever the code is. */
     volatile boolean forced;

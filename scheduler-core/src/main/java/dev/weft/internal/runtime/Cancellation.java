@@ -1,5 +1,6 @@
 package dev.weft.internal.runtime;
 
+import java.util.Arrays;
 import dev.weft.Body;
 import dev.weft.ValueBody;
 import dev.weft.internal.jdk.JdkWaits;
@@ -193,12 +194,12 @@ final class Cancellation {
         if (waiter.scheduler != null) waiter.scheduler.shutdown.finishCancelling();
         CancelLevel seen = level;
         StackTraceElement[] stack = thread.getStackTrace();
-        if (!JdkWaits.isInterruptible(stack)) return false;
-        List<String> site = JdkWaits.siteOf(stack);
+        // Reading the stack takes long enough for the wait to end, and the interrupt would then hit what follows.
+        if (!JdkWaits.isInterruptible(stack) || thread.getState() != state) return false;
         lock.lock();
         try {
             if (level != seen || !seen.owesWaitAnInterrupt()) return false;
-            seen.endedWait = site;
+            seen.endedWait = Arrays.asList(stack);
             seen.tell(depth());
             publish();
             interruptsInFlight = interruptsInFlight + 1;

@@ -84,9 +84,7 @@ public final class CleanExits {
     private static boolean endedByUs(Throwable link, CancelLevel level, boolean suppressed) {
         boolean interruption = isInterruption(link);
         if (!interruption && !isClosing(link)) return false;
-        if (level.endedWait instanceof List<String> site && site.equals(JdkWaits.siteOf(link.getStackTrace()))) {
-            return true;
-        }
+        if (level.endedWait instanceof List<StackTraceElement> wait && JdkWaits.isThrownBy(wait, link)) return true;
         if (suppressed) return false;
         if (interruption) return true;
         if (JdkWaits.isFromFileChannel(link)) return false;

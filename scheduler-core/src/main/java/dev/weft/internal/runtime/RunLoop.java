@@ -149,8 +149,9 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
 
     private void setAside(CarrierTask task) {
         if ((task.attention & Waiter.END_JDK_WAIT) != 0 && endJdkWait(task)) {
-            // At once, or another task could complete the wait first, which would leave the flag set.
-            resume(task);
+            // It runs next, or another task could complete the wait first, which would leave the flag set.
+            enqueue(task);
+            queue.promote(queue.size() - 1);
         } else if (task.yielding || task.resumeAgain) {
             task.resumeAgain = false;
             // Whatever is due counts as runnable already, and so goes ahead of a task that yields.

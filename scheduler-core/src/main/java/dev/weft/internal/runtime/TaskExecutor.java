@@ -33,7 +33,7 @@ public class TaskExecutor extends AbstractExecutorService {
     // A job writes its task and then reads cancelled; cancelJobs does the reverse. So one of them cancels it.
 
     static final Operation AWAIT_TERMINATION = Operation.cancellable("awaitTermination");
-    private static final Operation CLOSE = Operation.cancellable("close");
+    static final Operation CLOSE = Operation.cancellable("close");
     private static final Operation OUTLAST = Operation.uncancellable("close");
 
     final SchedulerCore scheduler;

@@ -125,10 +125,11 @@ public abstract class TaskState extends Waiter implements Job {
         return rare != null && rare.cancellation.isTaskCancelled();
     }
 
-    /** Like {@link #isCancelled}, for the program, which may act on the answer. */
+    /** Like {@link #isCancelled}, for the program. A task that asks this of itself has heard of its cancellation. */
     public final boolean reportsCancelled() {
         if (!isCancelled()) return false;
         core().shutdown.finishCancelling();
+        if (Waiter.ofCaller() == this && !extras().cancellation.isShielded()) extras().cancellation.tell();
         return true;
     }
 
