@@ -80,6 +80,20 @@ public abstract sealed class SchedulerWaiter permits Waiter {
     /** Like {@link #park(Guard, long)}, for a wait on any of several cases. The list must not change meanwhile. */
     public abstract Outcome park(List<? extends Selectable> on, long deadline);
 
+    /**
+     * Lets the scheduler take back what this waiter's wait brings it, should the waiter be unable to run: because
+     * shutdown gave up on it, or because its host has stopped pumping. The waiter calls this with no guard held, after
+     * {@link #arm} and before {@code park}, and owes one {@link #withdrawRefund} however the wait ends.
+     */
+    public abstract void offerRefund(Refund refund);
+
+    /**
+     * Withdraws the latest {@link #offerRefund}.
+     *
+     * @return false if the refund has been made: the waiter has nothing, whatever {@code park} returned
+     */
+    public abstract boolean withdrawRefund(Refund refund);
+
     /** Returns the exception to throw after {@link Outcome#CANCELLED}. It names the waiter and its last wait. */
     public abstract CancellationException cancellation();
 

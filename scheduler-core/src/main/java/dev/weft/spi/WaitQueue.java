@@ -137,6 +137,24 @@ public final class WaitQueue {
         return outcome;
     }
 
+    /**
+     * Like {@link #await(WaitNode, long)}, for a wait that brings something which others need too.
+     *
+     * @return {@link Outcome#RETRY} if a waker ended the wait and the refund was then made
+     */
+    public Outcome await(WaitNode node, long deadline, Refund refund) {
+        SchedulerWaiter waiter = node.waiter();
+        Outcome outcome;
+        boolean kept;
+        waiter.offerRefund(refund);
+        try {
+            outcome = await(node, deadline);
+        } finally {
+            kept = waiter.withdrawRefund(refund);
+        }
+        return kept || !node.claimed ? outcome : Outcome.RETRY;
+    }
+
     /** Takes the guard, and unlinks and empties a node whose wait is over. */
     public void withdraw(WaitNode node) {
         guard.lock();

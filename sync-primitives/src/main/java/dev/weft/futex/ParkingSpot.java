@@ -3,6 +3,7 @@ package dev.weft.futex;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
+import dev.weft.spi.Refund;
 import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.WaitDescription;
 import dev.weft.spi.WaitNode;
@@ -28,7 +29,7 @@ import java.util.concurrent.CancellationException;
  */
 public final class ParkingSpot {
     // Invariant: an address is in the table only while it has a queued node, or a waiter that gave up is about to
-    // remove it. A node's number is its mask.
+    // remove it. A queued node's number is its mask. A claimed node has the address and the mask of its wake.
     private static final int ANY_BIT = -1;
     private static final Operation WAIT32 = Operation.cancellable("wait32");
     private static final Operation WAIT64 = Operation.cancellable("wait64");
@@ -36,6 +37,7 @@ public final class ParkingSpot {
 
     private final Guard guard = Guard.of("ParkingSpot", this::describe);
     private final AddressTable queues = new AddressTable(guard); // under guard
+    private final Refund refund = this::passWakeOn;
     private final MemorySegment memory;
 
     private ParkingSpot(MemorySegment memory) {
@@ -122,6 +124,10 @@ public final class ParkingSpot {
         check(address, Integer.BYTES, mask);
         if (count < 0) throw negativeCount(count);
         SchedulerWaiter.checkpoint(WAKE, guard);
+        return wakeOldest(address, count, mask);
+    }
+
+    private int wakeOldest(long address, int count, int mask) {
         int woken = 0;
         WaitNode batch = null;
         guard.lock();
@@ -132,6 +138,8 @@ public final class ParkingSpot {
             while (node != null && woken < count) {
                 WaitNode following = queue.behind(node);
                 if ((node.number() & mask) != 0 && queue.claim(node, Outcome.WOKEN)) {
+                    node.number(address);
+                    node.value(mask);
                     batch = node.addTo(batch);
                     woken++;
                 }
@@ -174,10 +182,22 @@ public final class ParkingSpot {
         try {
             // If a wake drops the node of a waiter that gave up, the queue may move on to another address. The node
             // is in no queue by then, so withdrawing it from this one does no harm.
-            return queue.await(node, deadline) == Outcome.WOKEN ? WaitResult.WOKEN : WaitResult.TIMED_OUT;
+            return queue.await(node, deadline, refund) == Outcome.WOKEN ? WaitResult.WOKEN : WaitResult.TIMED_OUT;
         } finally {
             if (!node.isClaimed()) forgetIfIdle(address);
         }
+    }
+
+    /** Gives the wake that an abandoned waiter took to the next one that it fits. */
+    private void passWakeOn(WaitNode node) {
+        Object mask;
+        guard.lock();
+        try {
+            mask = node.value();
+        } finally {
+            guard.unlock();
+        }
+        if (mask instanceof Integer bits) wakeOldest(node.number(), 1, bits);
     }
 
     // A plain read and a fence, because memory over a byte[] refuses volatile access.

@@ -6,6 +6,7 @@ import dev.weft.spi.CancelScope;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
+import dev.weft.spi.Refund;
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.TaskOwner;
@@ -70,7 +71,8 @@ public final class Group<X extends Exception> {
      * Runs the body in the calling task, then waits for every member, whatever happens. May switch. A failure or a
      * {@link #cancel} leaves the caller uncancelled; cancelling the caller cancels the members too.
      *
-     * @throws X the earliest failure of the body or a member, unchanged, with later ones suppressed on it
+     * @throws X the earliest failure of the body or a member, unchanged, with later ones suppressed on it. If
+     *     other callers share it, as they do a context's error, the later ones are logged instead
      * @throws CancellationException if nothing failed, and the caller is cancelled or a shutdown cancelled a member
      */
     public static <X extends Exception> void run(Scope<X> scope) throws X {
@@ -245,7 +247,7 @@ public final class Group<X extends Exception> {
         } finally {
             guard.unlock();
         }
-        if (node != null && spawners.await(node, SchedulerClock.NEVER) == Outcome.WOKEN) return true;
+        if (node != null && spawners.await(node, SchedulerClock.NEVER, member) == Outcome.WOKEN) return true;
         throw new IllegalStateException(guard + " has finished: spawn members only from its body or its members");
     }
 
@@ -314,7 +316,7 @@ public final class Group<X extends Exception> {
         }
     }
 
-    private final class Member implements TaskOwner {
+    private final class Member implements TaskOwner, Refund {
         private final Body<? extends X> body;
 
         // The spawner writes task and then reads cancelled; a canceller does the reverse. So one of them cancels it.
@@ -340,6 +342,13 @@ public final class Group<X extends Exception> {
             // A task with a thread of its own may get here before its spawner has cancelled it.
             if (cancelled) Task.current().cancel();
             body.run();
+        }
+
+        /** Frees the place that its spawner, a task of another scheduler, was given and will never use. */
+        @Override
+        public void refund(WaitNode node) {
+            spawners.withdraw(node);
+            if (node.isClaimed()) release(this);
         }
 
         @Override

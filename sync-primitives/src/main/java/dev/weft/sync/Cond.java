@@ -3,6 +3,7 @@ package dev.weft.sync;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
+import dev.weft.spi.Refund;
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.WaitDescription;
@@ -25,15 +26,19 @@ import org.jspecify.annotations.Nullable;
 public final class Cond {
     // Invariant: a waiter is queued before it releases the lock, so the next holder's signal finds it.
     // Invariant: every way out of a wait holds the lock again, except shutdown's abort of the relock.
+    // Invariant: a signal whose waiter is abandoned or aborted before it has the lock again goes to the next waiter.
     static final Operation AWAIT = Operation.cancellable("await");
     static final Operation AWAIT_UNINTERRUPTIBLY = Operation.uncancellable("await");
     private static final Operation SIGNAL = Operation.immediate("signal");
     private static final Operation BROADCAST = Operation.immediate("broadcast");
     private static final Outcome SIGNALLED = Outcome.WOKEN;
     private static final Outcome BROADCAST_TO = Outcome.RETRY;
+    private static final long TOOK_A_SIGNAL = 1;
 
     private final Guard guard;
-    private final WaitQueue waiters; // under guard
+    private final WaitQueue waiters; // under guard; a node's number is TOOK_A_SIGNAL or zero
+    private final Refund whileWaiting = this::refundWait;
+    private final Refund whileRelocking = _ -> wake(SIGNALLED);
     private final Lock lock;
     private final @Nullable ParkingLock ownLock; // the same lock, if it is one of Weft's
     private boolean lastSignalUnheard; // for the report's hint
@@ -117,6 +122,7 @@ public final class Cond {
         guard.lock();
         try {
             woken = outcome == SIGNALLED ? waiters.claimFirst(outcome) : waiters.claimAll(outcome);
+            if (woken != null && outcome == SIGNALLED) woken.number(TOOK_A_SIGNAL);
         } finally {
             guard.unlock();
         }
@@ -136,15 +142,36 @@ public final class Cond {
         guard.lock();
         try {
             node = caller.arm(operation);
+            node.number(0);
             waiters.add(node);
         } finally {
             guard.unlock();
         }
         unlockOrBackOut(caller, node);
+        Outcome outcome = null;
         try {
-            return waiters.await(node, deadline) != Outcome.TIMED_OUT;
+            outcome = waiters.await(node, deadline, whileWaiting);
         } finally {
+            // A wait for any other kind of lock goes on after abandonment, and the signal is then still of use.
+            if (outcome == SIGNALLED && ownLock != null) relockWithSignal(caller);
+            else relock(caller);
+        }
+        return outcome != Outcome.TIMED_OUT;
+    }
+
+    private void refundWait(WaitNode node) {
+        waiters.withdraw(node);
+        if (node.number() == TOOK_A_SIGNAL) wake(SIGNALLED);
+    }
+
+    private void relockWithSignal(SchedulerWaiter caller) {
+        boolean relocked = false;
+        caller.offerRefund(whileRelocking);
+        try {
             relock(caller);
+            relocked = true;
+        } finally {
+            if (caller.withdrawRefund(whileRelocking) && !relocked) wake(SIGNALLED);
         }
     }
 

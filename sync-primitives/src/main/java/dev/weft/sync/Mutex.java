@@ -3,6 +3,7 @@ package dev.weft.sync;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
+import dev.weft.spi.Refund;
 import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.WaitDescription;
 import dev.weft.spi.WaitNode;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class Mutex extends ParkingLock implements Lock {
     // Invariant: with guard free, a queued waiter implies state == CONTENDED or waking. Either way someone will come
     // to the guard: the next unlock, or the woken waiter, which leaves the state CONTENDED whether it wins or loses.
+    // If that waiter cannot run, its refund comes in its place.
     // Invariant: the state enters and leaves CONTENDED only under guard. FREE and LOCKED swap by CAS alone.
     // Invariant: handingOff implies state == CONTENDED.
     private static final int FREE = 0;
@@ -33,6 +35,10 @@ public final class Mutex extends ParkingLock implements Lock {
 
     // The mutex idles while the recipient of a hand-off wakes up, which is slow on OS threads, so hand-offs are rare.
     static final int RACES_BEFORE_HAND_OFF = 16;
+
+    // A node's number is how many races its waiter has lost, or one of these once it has been woken.
+    private static final long REFUNDED = -1;
+    private static final long HANDED_OFF = -2;
 
     private static final Operation LOCK = Operation.uncancellable("lock");
     private static final Operation LOCK_INTERRUPTIBLY = Operation.cancellable("lock");
@@ -49,9 +55,10 @@ public final class Mutex extends ParkingLock implements Lock {
     }
 
     private final Guard guard;
-    private final WaitQueue waiters; // under guard; a node's number is how many races it has lost
+    private final WaitQueue waiters; // under guard
     private final Holder holder = new Holder();
     private final Held held = this::unlock;
+    private @Nullable Refund refund; // under guard; made for the first waiter, since most mutexes never have one
     private volatile int state;
     private boolean waking; // under guard: a waiter was woken to try again, and has not tried yet
     private boolean handingOff; // under guard: the next unlock passes the mutex on without freeing it
@@ -145,8 +152,10 @@ public final class Mutex extends ParkingLock implements Lock {
 
     private boolean acquireContended(SchedulerWaiter caller, Operation operation, long nanos) {
         long deadline = Patience.deadline(nanos, caller);
-        for (int wakeUps = 0; ; wakeUps++) {
+        int wakeUps = 0;
+        while (true) {
             WaitNode node;
+            Refund ifStuck;
             guard.lock();
             try {
                 // A woken waiter comes here even if its time is up, so its wake-up is never lost to the others.
@@ -158,11 +167,14 @@ public final class Mutex extends ParkingLock implements Lock {
                 else waiters.add(node);
                 if (wakeUps >= RACES_BEFORE_HAND_OFF) handingOff = true;
                 if (nanos == Patience.FOREVER && holder.get() == caller) holderWaits = true;
+                if (refund == null) refund = new PassOn();
+                ifStuck = refund;
             } finally {
                 guard.unlock();
             }
-            Outcome outcome = waiters.await(node, deadline);
+            Outcome outcome = waiters.await(node, deadline, ifStuck);
             if (outcome != Outcome.RETRY) return outcome == Outcome.WOKEN;
+            wakeUps = node.number() == REFUNDED ? 0 : wakeUps + 1;
         }
     }
 
@@ -205,6 +217,7 @@ public final class Mutex extends ParkingLock implements Lock {
         if (handingOff && next != null) {
             holder.set(next.waiter());
             handingOff = !waiters.isEmpty() && next.number() >= RACES_BEFORE_HAND_OFF;
+            next.number(HANDED_OFF);
             if (waiters.isEmpty()) STATE.setRelease(this, LOCKED);
         } else {
             handingOff = false;
@@ -226,5 +239,37 @@ public final class Mutex extends ParkingLock implements Lock {
         }
         if (heldBy != null) wait.heldBy(heldBy, "held");
         if (lockedTwice) wait.hint(guard + " is not reentrant: unlock it before locking it again.");
+    }
+
+    /** Gives the next waiter the wake-up, or the mutex itself, that a waiter cannot use. */
+    private final class PassOn extends TurnRefund {
+        PassOn() {
+            super(guard, waiters);
+        }
+
+        @Override
+        public void refund(WaitNode node) {
+            WaitNode next = null;
+            guard.lock();
+            try {
+                if (!node.isClaimed()) {
+                    waiters.remove(node);
+                    return;
+                }
+                boolean holds = node.number() == HANDED_OFF && holder.get() == node.waiter();
+                if (node.number() != HANDED_OFF) {
+                    waking = false;
+                    holds = !waiters.isEmpty() && takeOrMarkContended(node.waiter());
+                }
+                node.number(REFUNDED);
+                if (holds) {
+                    holder.clear();
+                    if (!STATE.compareAndSet(Mutex.this, LOCKED, FREE) && state == CONTENDED) next = passOn();
+                }
+            } finally {
+                guard.unlock();
+            }
+            if (next != null) next.ready();
+        }
     }
 }

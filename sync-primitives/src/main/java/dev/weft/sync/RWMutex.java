@@ -3,6 +3,8 @@ package dev.weft.sync;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
+import dev.weft.spi.Refund;
+import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.WaitDescription;
 import dev.weft.spi.WaitNode;
@@ -158,6 +160,7 @@ public final class RWMutex implements ReadWriteLock {
 
     private abstract class Side extends ParkingLock {
         final Held held = this::unlock;
+        private @Nullable Refund refund; // under guard; made for the first waiter
 
         abstract Operations operations();
 
@@ -207,30 +210,42 @@ public final class RWMutex implements ReadWriteLock {
 
         @Override
         final boolean acquire(SchedulerWaiter caller, Operation operation, long nanos) {
-            WaitNode node;
-            guard.lock();
-            try {
-                if (tryEnter(caller)) return true;
-                if (nanos <= 0) return false;
-                if (nanos == Patience.FOREVER) noteWaitingHolder(caller);
-                node = caller.arm(operation);
-                node.number(nextTicket++);
-                queue().add(node);
-            } finally {
-                guard.unlock();
+            long deadline = SchedulerClock.NEVER;
+            while (true) {
+                WaitNode node;
+                Refund ifStuck;
+                guard.lock();
+                try {
+                    if (tryEnter(caller)) return true;
+                    if (nanos <= 0) return false;
+                    if (nanos == Patience.FOREVER) noteWaitingHolder(caller);
+                    if (refund == null) refund = new GiveBack();
+                    ifStuck = refund;
+                    node = caller.arm(operation);
+                    node.number(nextTicket++);
+                    queue().add(node);
+                } finally {
+                    guard.unlock();
+                }
+                deadline = Math.min(deadline, Patience.deadline(nanos, caller));
+                Outcome outcome = awaitTurn(node, deadline, ifStuck);
+                if (outcome != Outcome.RETRY) return outcome == Outcome.WOKEN;
             }
-            return awaitTurn(caller, node, nanos);
         }
 
-        private boolean awaitTurn(SchedulerWaiter caller, WaitNode node, long nanos) {
+        private Outcome awaitTurn(WaitNode node, long deadline, Refund ifStuck) {
+            SchedulerWaiter caller = node.waiter();
             Outcome outcome;
+            boolean kept;
+            caller.offerRefund(ifStuck);
             try {
-                outcome = caller.park(guard, Patience.deadline(nanos, caller));
+                outcome = caller.park(guard, deadline);
             } finally {
                 if (!node.isClaimed()) giveUp(node);
+                kept = caller.withdrawRefund(ifStuck);
             }
             if (outcome == Outcome.CANCELLED) throw caller.cancellation();
-            return outcome == Outcome.WOKEN;
+            return kept || !node.isClaimed() ? outcome : Outcome.RETRY;
         }
 
         /** Leaves and lets readers in as one step: in between, they would seem to be stuck behind the next writer. */
@@ -260,6 +275,10 @@ public final class RWMutex implements ReadWriteLock {
 
         @Override
         final void release(SchedulerWaiter caller) {
+            if (!tryRelease(caller)) throw notHeld(caller);
+        }
+
+        private boolean tryRelease(SchedulerWaiter caller) {
             boolean wasHeld;
             WaitNode admitted = null;
             guard.lock();
@@ -269,13 +288,26 @@ public final class RWMutex implements ReadWriteLock {
             } finally {
                 guard.unlock();
             }
-            if (!wasHeld) throw notHeld(caller);
             if (admitted != null) admitted.ready();
+            return wasHeld;
         }
 
         private IllegalMonitorStateException notHeld(SchedulerWaiter caller) {
             return new IllegalMonitorStateException(caller + " tried to release " + this
                     + ", which is not locked: unlock the side that was locked, once for each lock");
+        }
+
+        private final class GiveBack extends TurnRefund {
+            GiveBack() {
+                super(guard, waitingReaders, waitingWriters);
+            }
+
+            @Override
+            public void refund(WaitNode node) {
+                // Once the node is out of the queue, nobody can claim it any more.
+                giveUp(node);
+                if (node.isClaimed()) tryRelease(node.waiter());
+            }
         }
     }
 

@@ -3,6 +3,8 @@ package dev.weft.sync;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
+import dev.weft.spi.Refund;
+import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.WaitDescription;
 import dev.weft.spi.WaitNode;
@@ -14,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A fixed number of permits, taken and given back in any amounts. Requests are granted whole and in arrival order, so
- * small ones never starve a large one. Anyone may release. A release happens-before every later acquire.
+ * small ones never starve a large one. Only a task that cannot run, since it was abandoned or its host has stopped
+ * pumping, loses its place. Anyone may release. A release happens-before every later acquire.
  */
 public final class Semaphore {
     // Invariant: 0 <= free <= total.
@@ -26,6 +29,7 @@ public final class Semaphore {
 
     private final Guard guard = Guard.of("Semaphore", this::describe);
     private final WaitQueue waiters = new WaitQueue(guard); // under guard; a node's number is the permits it wants
+    private final Refund refund = new GiveBack();
     private final long total;
     private long free; // under guard
 
@@ -107,26 +111,31 @@ public final class Semaphore {
     private boolean acquire(Operation operation, long n, long nanos) {
         if (n < 0) throw negative(operation, n);
         SchedulerWaiter caller = SchedulerWaiter.checkpoint(operation, guard);
-        WaitNode node;
-        guard.lock();
-        try {
-            if (n <= free && waiters.isEmpty()) {
-                free -= n;
-                return true;
+        long deadline = SchedulerClock.NEVER;
+        while (true) {
+            WaitNode node;
+            guard.lock();
+            try {
+                if (n <= free && waiters.isEmpty()) {
+                    free -= n;
+                    return true;
+                }
+                if (nanos <= 0) return false;
+                node = caller.arm(n > total ? ACQUIRE_TOO_MANY : operation);
+                node.number(n);
+                if (n <= total) waiters.add(node);
+            } finally {
+                guard.unlock();
             }
-            if (nanos <= 0) return false;
-            node = caller.arm(n > total ? ACQUIRE_TOO_MANY : operation);
-            node.number(n);
-            if (n <= total) waiters.add(node);
-        } finally {
-            guard.unlock();
+            deadline = Math.min(deadline, Patience.deadline(nanos, caller));
+            Outcome outcome = awaitGrant(node, deadline);
+            if (outcome != Outcome.RETRY) return outcome == Outcome.WOKEN;
         }
-        return awaitGrant(caller, node, nanos);
     }
 
-    private boolean awaitGrant(SchedulerWaiter caller, WaitNode node, long nanos) {
+    private Outcome awaitGrant(WaitNode node, long deadline) {
         try {
-            return waiters.await(node, Patience.deadline(nanos, caller)) == Outcome.WOKEN;
+            return waiters.await(node, deadline, refund);
         } finally {
             // Those behind a waiter that gave up may fit.
             if (!node.isClaimed()) giveBackAndGrant(0);
@@ -181,6 +190,19 @@ public final class Semaphore {
             wait.hint("ask " + guard + " for no more than its total of " + total + ".");
         } else {
             wait.hint("look for a forgotten release on " + guard + ": call it in a finally.");
+        }
+    }
+
+    private final class GiveBack extends TurnRefund {
+        GiveBack() {
+            super(guard, waiters);
+        }
+
+        @Override
+        public void refund(WaitNode node) {
+            // Once the node is out of the queue, nobody can claim it any more.
+            waiters.withdraw(node);
+            giveBackAndGrant(node.isClaimed() ? node.number() : 0);
         }
     }
 }

@@ -3,6 +3,7 @@ package dev.weft.sync;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
+import dev.weft.spi.Refund;
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.WaitDescription;
@@ -19,6 +20,7 @@ final class SharedCall {
     final Guard guard;
     private final WaitQueue waiters; // under guard
     private @Nullable SchedulerWaiter runner; // under guard
+    private @Nullable Refund refund; // under guard; made for the first waiter
     private boolean runnerWaits; // under guard, for the report's hint
     private volatile boolean finished; // written under guard
 
@@ -38,21 +40,37 @@ final class SharedCall {
      * @return true if the caller is now the runner, and owes {@link #finish} or {@link #resign}; false if it is finished
      */
     boolean runOrWait(SchedulerWaiter caller, Operation operation) {
-        WaitNode node;
+        while (true) {
+            WaitNode node;
+            Refund ifStuck;
+            guard.lock();
+            try {
+                if (finished) return false;
+                if (runner == null) {
+                    runner = caller;
+                    return true;
+                }
+                if (runner == caller) runnerWaits = true;
+                if (refund == null) refund = new Resign();
+                ifStuck = refund;
+                node = caller.arm(operation);
+                waiters.add(node);
+            } finally {
+                guard.unlock();
+            }
+            Outcome outcome = waiters.await(node, SchedulerClock.NEVER, ifStuck);
+            if (outcome != Outcome.RETRY) return outcome == TAKE_OVER;
+        }
+    }
+
+    /** Returns whether anyone has waited for the call. */
+    boolean wasAwaited() {
         guard.lock();
         try {
-            if (finished) return false;
-            if (runner == null) {
-                runner = caller;
-                return true;
-            }
-            if (runner == caller) runnerWaits = true;
-            node = caller.arm(operation);
-            waiters.add(node);
+            return refund != null;
         } finally {
             guard.unlock();
         }
-        return waiters.await(node, SchedulerClock.NEVER) == TAKE_OVER;
     }
 
     /** Ends the call for good. What the runner wrote is visible to all who learn of it. */
@@ -106,5 +124,18 @@ final class SharedCall {
         }
         if (runBy != null) wait.heldBy(runBy, "being run");
         if (recursive) wait.hint(guard + " was called from inside its own body, which then waits for itself.");
+    }
+
+    private final class Resign extends TurnRefund {
+        Resign() {
+            super(guard, waiters);
+        }
+
+        @Override
+        public void refund(WaitNode node) {
+            waiters.withdraw(node);
+            // A waiter that was claimed before the call finished is its runner, so nobody else can finish it.
+            if (node.isClaimed() && !finished) resign();
+        }
     }
 }

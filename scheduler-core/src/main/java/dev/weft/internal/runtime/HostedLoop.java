@@ -1,6 +1,7 @@
 package dev.weft.internal.runtime;
 
 import dev.weft.internal.engine.CarrierEngine;
+import dev.weft.spi.SchedulerClock;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.concurrent.TimeUnit;
@@ -16,6 +17,10 @@ final class HostedLoop extends RunLoop {
     // The host and the carrier take turns. pumping is set by the host and cleared by the carrier, and publishes
     // the plain fields in each direction. Once unleashed, for shutdown, the carrier no longer waits for a host.
     private static final int SPINS = Runtime.getRuntime().availableProcessors() > 1 ? 256 : 0;
+
+    // The host itself may be waiting for a lock that a task was woken to take, and then no pump will come. A task must
+    // still keep its turn from one frame to the next, or busy outsiders would starve it.
+    private static final Duration REFUND_AFTER = Duration.ofMillis(100);
 
     private final @Nullable InstantSource hostClock;
     private final AtomicReference<@Nullable Thread> host = new AtomicReference<>();
@@ -76,12 +81,7 @@ final class HostedLoop extends RunLoop {
         }
         if (!begun) {
             awaitingHost = true;
-            while (!pumping && !unleashed) {
-                // A snapshot must not have to wait for a pump. Its JDK locks can use up an unpark, so look again.
-                takeMail();
-                Thread.interrupted();
-                if (!pumping && !unleashed && !inbox.hasWork()) LockSupport.park(this);
-            }
+            awaitHost();
             awaitingHost = false;
             WatchClock.catchUp();
             // Every pump runs at least one task, however small its budget, so that a late host still makes progress.
@@ -89,6 +89,27 @@ final class HostedLoop extends RunLoop {
             poll();
         }
         return super.next();
+    }
+
+    private void awaitHost() {
+        long refundAt = TimeSource.REAL.deadlineAfter(REFUND_AFTER);
+        while (isPaused()) {
+            // A snapshot must not have to wait for a pump. Its JDK locks can use up an unpark, so look again.
+            takeMail();
+            Thread.interrupted();
+            long left = refundAt - TimeSource.REAL.nanoTime();
+            if (left <= 0) {
+                boolean lookAgain = Refunds.makeForOutsiders(queue, this);
+                if (!lookAgain && isPaused()) inbox.await(SchedulerClock.NEVER);
+                refundAt = TimeSource.REAL.deadlineAfter(REFUND_AFTER);
+            } else if (isPaused() && !inbox.hasWork()) {
+                LockSupport.parkNanos(this, left);
+            }
+        }
+    }
+
+    private boolean isPaused() {
+        return !pumping && !unleashed;
     }
 
     private void endPump() {

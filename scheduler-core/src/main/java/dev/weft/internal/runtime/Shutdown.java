@@ -195,7 +195,7 @@ final class Shutdown {
 
     private void leaveBehind(List<TaskState> rest, Supplier<? extends RuntimeException> why) {
         if (scheduler.tracer != null) scheduler.tracer.recorder.close();
-        rest.forEach(Waiter::abandon);
+        Waiter.abandonAll(rest);
         scheduler.dispatcher.abandon();
         for (TaskState task : rest) task.failFutureOfAbandoned(why);
         finish();

@@ -4,6 +4,7 @@ import dev.weft.internal.engine.JobThread;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
+import dev.weft.spi.Refund;
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.Selectable;
@@ -50,6 +51,7 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
 
     private static final VarHandle STATE = Fields.handle(MethodHandles.lookup(), "state", byte.class);
     private static final VarHandle EXTRAS = Fields.handle(MethodHandles.lookup(), "extras", WaiterExtras.class);
+    static final VarHandle REFUNDS = Fields.handle(MethodHandles.lookup(), "refunds", Object.class);
     static final VarHandle SIGNAL = Fields.handle(MethodHandles.lookup(), "signal", byte.class);
     private static final VarHandle ATTENTION = Fields.handle(MethodHandles.lookup(), "attention", byte.class);
 
@@ -74,6 +76,9 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
 
     /** When its last wait began, on the {@link WatchClock}. */
     int parkedAt;
+
+    /** What it has offered to give back if it cannot run. See {@link Refunds}. */
+    volatile @Nullable Object refunds;
 
     private @Nullable WaitNode node;
     private volatile @Nullable WaiterExtras extras;
@@ -121,7 +126,10 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     }
 
     final void parkIfAbandoned() {
-        if ((attention & ABANDONED) != 0) parkForGood();
+        if ((attention & ABANDONED) == 0) return;
+        // It may have begun a wait since it was abandoned.
+        abandonAll(List.of(this));
+        parkForGood();
     }
 
     /** Returns whether an interrupt owed to it can wait until it next runs, when it interrupts itself. */
@@ -224,6 +232,13 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     /** Ends its wait with an Error, unless something else ends it first. */
     final void abort() {
         if (claimAs(ABORTED)) ready();
+    }
+
+    /** Gives up on them for good, and passes on what they were woken to take. */
+    static void abandonAll(List<? extends Waiter> waiters) {
+        // All are abandoned first, so that no refund goes to one of them.
+        waiters.forEach(Waiter::abandon);
+        waiters.forEach(Refunds::makeAll);
     }
 
     /** Gives up on it for good. Its wait is claimed and never readied, so that wakers pass it by. */
@@ -381,6 +396,21 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     @Override
     public int choose(int count) {
         return ThreadLocalRandom.current().nextInt(count);
+    }
+
+    /** Returns the node of its last wait. */
+    final WaitNode node() {
+        return Objects.requireNonNull(node, "a refund needs a wait: arm before offering one");
+    }
+
+    @Override
+    public final void offerRefund(Refund refund) {
+        Refunds.offer(this, refund);
+    }
+
+    @Override
+    public final boolean withdrawRefund(Refund refund) {
+        return Refunds.withdraw(this, refund);
     }
 
     @Override
