@@ -22,14 +22,23 @@ public interface TaskOwner {
     }
 
     /**
-     * Returns the first of the failures that an owner took, with the others suppressed on it. If the first ignores
-     * suppression, as a {@link StackOverflowError} does, the others are logged. Never switches.
+     * Returns the first of the failures that an owner took, with the others suppressed on it. If the first is {@linkplain
+     * #markShared shared}, or ignores suppression as a {@link StackOverflowError} does, the others are logged. Never
+     * switches.
      *
      * @throws IllegalArgumentException if there is none
      */
     static Throwable combine(List<? extends Throwable> failures) {
         if (failures.isEmpty()) throw new IllegalArgumentException("there is no failure to combine: pass one or more");
         return Suppression.combine(failures);
+    }
+
+    /**
+     * Says that several callers may be given this very exception. Weft then suppresses nothing on it, so that no caller
+     * sees another's failures. Call it before the first of them can throw it, with no guard held. Never switches.
+     */
+    static void markShared(Throwable failure) {
+        Suppression.markShared(Objects.requireNonNull(failure, "the exception to mark as shared is null"));
     }
 
     /**

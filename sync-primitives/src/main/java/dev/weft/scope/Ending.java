@@ -1,5 +1,6 @@
 package dev.weft.scope;
 
+import dev.weft.spi.TaskOwner;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,8 @@ final class Ending {
         ContextException known = error.get();
         if (known != null) return known;
         var made = new ContextException(timedOut, cause);
+        TaskOwner.markShared(made);
+        if (cause != null) TaskOwner.markShared(cause);
         known = error.compareAndExchange(null, made);
         return known == null ? made : known;
     }

@@ -3,6 +3,7 @@ package dev.weft.sync;
 import dev.weft.Body;
 import dev.weft.spi.Operation;
 import dev.weft.spi.SchedulerWaiter;
+import dev.weft.spi.TaskOwner;
 import dev.weft.support.Failures;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
@@ -20,7 +21,8 @@ public final class Once {
 
     /**
      * Returns a supplier that calls {@code compute} on first use, and gives everyone that result, null included. If
-     * {@code compute} throws, every {@code get} throws that same exception. Afterwards {@code compute} is let go.
+     * {@code compute} throws, every {@code get} throws that same exception. Since they share it, Weft
+     * suppresses nothing on it, and logs later failures instead. Afterwards {@code compute} is let go.
      *
      * <p>Its {@code get} switches and sees cancellation as {@link #run} does.
      */
@@ -96,6 +98,7 @@ public final class Once {
                 // Should once judge otherwise and finish, the failure is what later callers get.
                 failure = thrown;
                 if (Failures.isCancellation(thrown)) throw thrown;
+                TaskOwner.markShared(thrown);
             }
             compute = null;
         }

@@ -4,6 +4,7 @@ import dev.weft.ValueBody;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.SchedulerWaiter;
+import dev.weft.spi.TaskOwner;
 import dev.weft.support.Failures;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
@@ -38,7 +39,8 @@ public final class SingleFlight<K, V extends @Nullable Object> {
 
     /**
      * Runs {@code body} and returns its result, unless a call for an equal key is under way: then waits for that call
-     * and returns its result, or throws its exception, the very same object. May switch.
+     * and returns its result, or throws its exception, the very same object. Weft suppresses nothing on an
+     * exception that was shared in this way, and logs later failures instead. May switch.
      *
      * <p>If the body ends because its caller was cancelled, the oldest waiter runs its own body instead. A body that
      * asks for its own key waits for itself.
@@ -106,6 +108,7 @@ public final class SingleFlight<K, V extends @Nullable Object> {
             if (!handedOver) {
                 flights.replace(entry, flight, null);
                 flight.call.finish();
+                if (flight.failure != null && flight.call.wasAwaited()) TaskOwner.markShared(flight.failure);
             }
         }
     }
@@ -130,8 +133,9 @@ public final class SingleFlight<K, V extends @Nullable Object> {
 
         @SuppressWarnings("NullAway") // The value is null only if the body returned null, so V allows it.
         V result() {
-            if (failure != null) throw Failures.<RuntimeException>rethrow(failure);
-            return value;
+            if (failure == null) return value;
+            TaskOwner.markShared(failure);
+            throw Failures.<RuntimeException>rethrow(failure);
         }
     }
 }

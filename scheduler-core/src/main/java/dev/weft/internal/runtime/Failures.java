@@ -98,7 +98,7 @@ final class Failures {
 
     /** {@code group.wait()} compiles, and the JDK's message for it does not help. */
     private static void addHint(Throwable failure) {
-        if (!(failure instanceof IllegalMonitorStateException)) return;
+        if (!(failure instanceof IllegalMonitorStateException) || Suppression.isShared(failure)) return;
         StackTraceElement[] stack = failure.getStackTrace();
         if (stack.length > 0
                 && stack[0].getClassName().equals("java.lang.Object")

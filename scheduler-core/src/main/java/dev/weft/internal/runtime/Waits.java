@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +52,7 @@ public final class Waits {
         Waiter caller = Waiter.ofCaller();
         caller.pass(AWAIT, null);
         CompletableFuture<T> future = stage.toCompletableFuture();
-        if (future.isDone()) return future.join();
+        if (future.isDone()) return outcomeOf(future);
         // A callback cannot be taken off a future, except that anyOf takes its own off the sources that lost.
         var givenUp = new CompletableFuture<Boolean>();
         Latch completed = Latch.external("CompletionStage");
@@ -61,7 +62,23 @@ public final class Waits {
         } finally {
             givenUp.complete(true);
         }
-        return future.join();
+        return outcomeOf(future);
+    }
+
+    private static <T extends @Nullable Object> T outcomeOf(CompletableFuture<T> done) {
+        try {
+            return done.join();
+        } catch (CompletionException failed) {
+            // A dependent stage keeps its wrapper, and join throws that one object at every caller.
+            if (failed.getClass() != CompletionException.class || failed.getCause() == null) {
+                Suppression.markShared(failed);
+                throw failed;
+            }
+            Suppression.markShared(failed.getCause());
+            var own = new CompletionException(failed.getMessage(), failed.getCause());
+            for (Throwable suppressed : failed.getSuppressed()) own.addSuppressed(suppressed);
+            throw own;
+        }
     }
 
     /** Runs a body with cancellation hidden from it. */
