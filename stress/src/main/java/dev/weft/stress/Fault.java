@@ -53,6 +53,17 @@ record Fault(String name, Patch patch, List<Catcher> catchers) {
                                 "if (!guard().toString().contains(\"idle\")) queue.remove(node);"),
                         List.of(new Catcher(Check.soak(seed, 300, 30), "a leak: .*|OutOfMemoryError.*"))),
                 new Fault(
+                        "cleanup-failure-dropped",
+                        new Patch(
+                                CORE + "internal/runtime/CleanExits.java",
+                                "return failures.isEmpty() ? null : Suppression.combine(failures);",
+                                "return null;"),
+                        List.of(new Catcher(soak, "a cleanup failure was dropped: .*"))),
+                new Fault(
+                        "shielded-failure-dropped",
+                        new Patch(CORE + "internal/runtime/CleanExits.java", "LOOK_ALIKES.add(failure);", ""),
+                        List.of(new Catcher(soak, "a cleanup failure was dropped: .*"))),
+                new Fault(
                         "guard-without-cas",
                         new Patch(
                                 CORE + "internal/runtime/GuardState.java",

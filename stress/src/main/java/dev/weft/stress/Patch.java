@@ -23,8 +23,8 @@ record Patch(String file, String original, String replacement) {
         }
     }
 
-    /** Compiles a patched copy of the file into {@code scratch}. The project's own file is only read. */
-    void compile(Path root, Path scratch, String classPath) throws IOException, StaleException {
+    /** Returns the file's text with the replacement made. */
+    String apply(Path root) throws IOException, StaleException {
         Path source = root.resolve(file);
         if (!Files.exists(source)) throw new StaleException(this, "there is no such file");
         String text = Files.readString(source);
@@ -32,7 +32,12 @@ record Patch(String file, String original, String replacement) {
         if (at < 0 || at != text.lastIndexOf(original)) {
             throw new StaleException(this, (at < 0 ? "it lacks `" : "it has more than one `") + original + "`");
         }
-        Path copy = Files.writeString(scratch.resolve(source.getFileName()), text.replace(original, replacement));
+        return text.replace(original, replacement);
+    }
+
+    /** Compiles a patched copy of the file into {@code scratch}. The project's own file is only read. */
+    void compile(Path root, Path scratch, String classPath) throws IOException, StaleException {
+        Path copy = Files.writeString(scratch.resolve(Path.of(file).getFileName()), apply(root));
         var errors = new ByteArrayOutputStream();
         String[] arguments = {"-proc:none", "-cp", classPath, "-d", scratch.toString(), copy.toString()};
         if (ToolProvider.getSystemJavaCompiler().run(null, errors, errors, arguments) != 0) {

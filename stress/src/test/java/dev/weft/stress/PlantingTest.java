@@ -43,6 +43,16 @@ class PlantingTest {
     }
 
     @Test
+    void everyFaultStillFindsItsPlaceInWeft() throws Exception {
+        Path project = Path.of("..");
+        for (Fault fault : Fault.all(1)) {
+            assertThat(project.resolve(fault.patch().file()))
+                    .content()
+                    .isNotEqualTo(fault.patch().apply(project));
+        }
+    }
+
+    @Test
     void aFaultThatPassesIsMissed() throws Exception {
         assertThat(isCaught("1 + 2", "2 + 1")).isFalse();
         assertThat(out.toString()).contains("bug: MISSED by sum");

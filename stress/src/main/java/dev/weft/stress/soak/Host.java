@@ -9,6 +9,7 @@ import java.util.Locale;
 import java.util.SplittableRandom;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +31,7 @@ final class Host {
     private volatile @Nullable Task main;
     private volatile boolean stopping;
 
-    Host(Mode mode, Duration patience, SplittableRandom random) {
+    Host(Mode mode, Duration patience, Consumer<Throwable> onFailure, SplittableRandom random) {
         List<Backend> backends =
                 mode == Mode.HOSTED ? List.of(Backend.VIRTUAL, Backend.CONTINUATION) : List.of(Backend.values());
         Backend backend = backends.get(random.nextInt(backends.size()));
@@ -38,6 +39,7 @@ final class Host {
         this.mode = mode;
         description = (mode + " on " + backend + (virtualFactory ? " (virtual ones)" : "")).toLowerCase(Locale.ROOT);
         builder = Scheduler.builder().name(description).backend(backend).shutdownGrace(patience.multipliedBy(2));
+        builder.onFailure((_, failure) -> onFailure.accept(failure));
         if (virtualFactory) builder.threadFactory(Thread.ofVirtual().factory());
     }
 

@@ -30,7 +30,7 @@ final class Round {
         PRIVATE
     }
 
-    private static final int KINDS_OF_EXERCISE = 7;
+    private static final int KINDS_OF_EXERCISE = 8;
     private static final long LONGEST_LULL_NANOS = 400_000;
 
     private final SplittableRandom random;
@@ -52,8 +52,9 @@ final class Round {
         random = new SplittableRandom(seed);
         layout = pick(List.of(Layout.MADE_OUTSIDE, Layout.MADE_OUTSIDE, Layout.MADE_IN_A_RUN, Layout.PRIVATE));
         calm = random.nextInt(4) == 0;
-        first = new Host(Mode.RUN, patience, random);
-        second = new Host(layout == Layout.PRIVATE ? Mode.RUN : pick(List.of(Mode.values())), patience, random);
+        first = new Host(Mode.RUN, patience, this::hear, random);
+        Mode mode = layout == Layout.PRIVATE ? Mode.RUN : pick(List.of(Mode.values()));
+        second = new Host(mode, patience, this::hear, random);
     }
 
     /** Plays the round, and returns its counts. Throws AssertionError if anything was wrong. */
@@ -120,6 +121,7 @@ final class Round {
                 case 1 -> new Permits(dealer);
                 case 2 -> new Tokens(dealer);
                 case 3 -> dealer.nextBoolean() ? new Futex(fixtures, dealer) : new Jobs(hosts, dealer);
+                case 4 -> new Cleanups(hosts, patience, tally, dealer);
                 default -> new Channels(fixtures, dealer);
             };
             exercises.add(exercise);
@@ -182,6 +184,10 @@ final class Round {
             Arrays.stream(thread.getStackTrace()).forEach(frame -> text.append("    at " + frame + "\n"));
         }
         return text.toString();
+    }
+
+    private void hear(Throwable ofTask) {
+        if (!Debt.hear(ofTask)) fail(ofTask);
     }
 
     void fail(Throwable cause) {

@@ -27,6 +27,7 @@ public final class Soak {
 
     @SuppressWarnings("ReachabilityFenceUsage") // The fixtures count only in the heap samples of a soak that goes on.
     private static void run(long seed, Duration length, Duration patience) {
+        LogEar.install();
         var seeds = new SplittableRandom(seed);
         var fixtures = Fixtures.create();
         var total = new Tally();
@@ -44,7 +45,7 @@ public final class Soak {
             }
         }
         IO.println(elapsed.toSeconds() + " s: " + total);
-        IO.println("Every value and permit is accounted for, and " + heap + ".");
+        IO.println("Every value, permit and cleanup is accounted for, and " + heap + ".");
     }
 
     private static Tally play(Round round, long number, Fixtures fixtures) {

@@ -13,6 +13,10 @@ final class Tally {
         VALUES,
         PERMITS,
         JOBS,
+        /** A cleanup whose bytes arrived. */
+        CLEANUPS,
+        /** A cleanup that failed, and was heard of. */
+        HEARD_FAILURES,
         TIMEOUTS,
         /** A cancellation that ended a wait or a batch of operations. */
         CANCELS,
@@ -38,6 +42,7 @@ final class Tally {
         return Arrays.stream(Event.values())
                 .map(event -> String.format(Locale.ROOT, "%,d %s", counts[event.ordinal()], event))
                 .collect(joining(", "))
+                .replace('_', ' ')
                 .toLowerCase(Locale.ROOT);
     }
 }

@@ -19,6 +19,7 @@ class SoakTest {
         assertThat(result.status()).as(result.stderr()).isZero();
         assertThat(result.stdout())
                 .containsPattern("s: [1-9][0-9,]* operations")
+                .containsPattern("[1-9][0-9,]* cleanups, [1-9][0-9,]* heard failures")
                 .contains("is accounted for");
     }
 
