@@ -48,6 +48,8 @@ final class Director<O> {
         for (Call<O> call : List.copyOf(subject.parked)) {
             if (call.expected == null) cancel(call, false);
         }
+        // A wait that is left for shutdown to abort fails the run.
+        while (!subject.parked.isEmpty()) start(new Call<>(subject.release(), Patience.TRY));
     }
 
     private void start(Call<O> call) {

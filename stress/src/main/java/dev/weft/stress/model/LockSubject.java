@@ -90,6 +90,11 @@ final class LockSubject extends Subject<LockSubject.Op> {
         return call.patience != Patience.FOREVER || ((Take) call.operation).interruptibly();
     }
 
+    @Override
+    Op release() {
+        return new Release(writing ? Side.WRITE : Side.READ);
+    }
+
     private void admitInOrder() {
         for (Call<Op> call : List.copyOf(parked)) {
             if (!fits(call)) return;

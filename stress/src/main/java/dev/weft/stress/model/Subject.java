@@ -28,6 +28,11 @@ abstract class Subject<O> {
         return true;
     }
 
+    /** Returns an operation that brings the end of the parked calls closer, if they are not cancellable. */
+    O release() {
+        throw new AssertionError("calls are still parked after they were cancelled: " + parked);
+    }
+
     final void end(Call<O> call, Object result) {
         parked.remove(call);
         call.expected = result;
