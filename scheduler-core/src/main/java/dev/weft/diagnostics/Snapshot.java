@@ -24,7 +24,9 @@ public interface Snapshot {
 
     /**
      * Returns the cycles of tasks that wait for each other without a time limit: a short one for each set of tasks that
-     * are tied together. Each task waits for the next one's, and the last for the first.
+     * are tied together. Each task waits for the next one, and the last for the first, directly or
+     * {@linkplain Step#through through} others. A cycle may pass through monitors, ReentrantLocks and the write locks of
+     * ReentrantReadWriteLocks.
      */
     List<List<Step>> cycles();
 
@@ -45,7 +47,16 @@ public interface Snapshot {
         /** Returns the task. */
         TaskInfo task();
 
-        /** Returns its wait, among whose blockers is the next task of the cycle. */
+        /** Returns its wait, among whose blockers is the next member of the cycle. */
         WaitInfo waitsFor();
+
+        /**
+         * Returns the ordinary threads and other schedulers' tasks that stand between this task and the next, in order.
+         * They are not among the snapshot's tasks. Each has a negative id, and its label as its name, such as
+         * {@code thread "main"}.
+         */
+        default List<Step> through() {
+            return List.of();
+        }
     }
 }

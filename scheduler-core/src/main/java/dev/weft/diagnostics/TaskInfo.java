@@ -39,7 +39,10 @@ public interface TaskInfo {
      */
     Duration parkedFor();
 
-    /** Returns what it is parked on: one wait, one for each case of a select, or none in a sleep. */
+    /**
+     * Returns what it is parked on: one wait, one for each case of a select, or none in a sleep. In a JDK wait it has
+     * one if it waits with no time limit for a monitor, a ReentrantLock or a ReentrantReadWriteLock.
+     */
     List<WaitInfo> waits();
 
     /** Returns its whole stack, innermost frame first. It is empty if the task has not started. */

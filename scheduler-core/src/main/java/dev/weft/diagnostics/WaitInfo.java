@@ -9,7 +9,10 @@ public interface WaitInfo {
     /** Returns a number for the primitive that no other has in this snapshot, whatever their names. */
     int primitiveId();
 
-    /** Returns the primitive as reports show it: {@code Mutex "savings"}, or {@code Chan#3} if it has no name. */
+    /**
+     * Returns the primitive as reports show it: {@code Mutex "savings"}, or {@code Chan#3} if it has no name. A JDK lock
+     * has the identity hash that thread dumps show, as in {@code monitor Account@1b6d3586}.
+     */
     String primitive();
 
     /** Returns the operation, such as {@code "lock"} or {@code "receive"}. */

@@ -76,7 +76,7 @@ final class BarePrograms implements Programs {
             begun = true;
             for (long turn = 0; turn != turnsInAll; turn++) {
                 turns++;
-                engine.suspend();
+                engine.suspend(this);
             }
         }
 

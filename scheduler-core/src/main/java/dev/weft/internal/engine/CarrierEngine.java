@@ -25,8 +25,12 @@ public abstract class CarrierEngine {
      */
     public abstract void resume(CarrierJob job, boolean suspended);
 
-    /** In a job: gives up the carrier. It may return without a cause, and will if the interrupt flag is set. */
-    public abstract void suspend();
+    /**
+     * In a job: gives up the carrier. It may return without a cause, and will if the interrupt flag is set.
+     *
+     * @param blocker what thread dumps say that the job waits for, if it has a thread
+     */
+    public abstract void suspend(Object blocker);
 
     /** In a job: gives up the carrier until the next resume, or does nothing if a native frame pins it. */
     public abstract void stepAside();

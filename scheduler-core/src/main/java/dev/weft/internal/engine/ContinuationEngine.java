@@ -27,7 +27,7 @@ public final class ContinuationEngine extends CarrierEngine {
     }
 
     @Override
-    public void suspend() {
+    public void suspend(Object blocker) {
         try {
             Continuations.suspend();
         } catch (IllegalStateException pinned) {

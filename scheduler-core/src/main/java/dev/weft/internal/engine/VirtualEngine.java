@@ -74,8 +74,8 @@ public final class VirtualEngine extends CarrierEngine {
     }
 
     @Override
-    public void suspend() {
-        LockSupport.park();
+    public void suspend(Object blocker) {
+        LockSupport.park(blocker);
     }
 
     @Override

@@ -93,7 +93,7 @@ public final class LockOwners {
                 noteOwner(thread, view, released);
             }
         });
-        unreadBystanders = Stream.of(bystanders).flatMap(Supplier::get).iterator();
+        unreadBystanders = bystanders.get().iterator();
     }
 
     private @Nullable Thread ownerOf(Object monitor) {

@@ -24,7 +24,7 @@ public final class Diagnosis {
 
     /** Returns the most telling cause: a cycle, or else a holder that has ended, or else that nobody is left. */
     public static String summary(Snapshot snapshot) {
-        if (!snapshot.cycles().isEmpty()) return summary(snapshot.cycles().getFirst());
+        if (!snapshot.cycles().isEmpty()) return summary(WaitGraph.whole(snapshot.cycles().getFirst()));
         List<TaskInfo> tasks = snapshot.tasks();
         for (TaskInfo task : tasks) {
             Abandoned abandoned = abandoned(task);
@@ -39,14 +39,14 @@ public final class Diagnosis {
     }
 
     private static String summary(List<Step> cycle) {
-        String count = Phrases.number(cycle.size());
+        String members = members(cycle);
         boolean locks = isOfHeldLocks(cycle);
         if (cycle.size() == 1) {
             return Phrases.label(cycle.getFirst().task())
                     + (locks ? " waits for a lock that it holds itself" : " waits for itself");
         }
         if (locks) {
-            return count + " tasks each wait for a lock that the " + (cycle.size() == 2 ? "other" : "next") + " holds";
+            return members + " each wait for a lock that the " + (cycle.size() == 2 ? "other" : "next") + " holds";
         }
         for (Step step : cycle) {
             Blocker ahead = step.waitsFor().blockers().getFirst();
@@ -55,7 +55,17 @@ public final class Diagnosis {
                         + " that waits for it";
             }
         }
-        return count + " tasks wait for each other in a cycle";
+        return members + " wait for each other in a cycle";
+    }
+
+    private static String members(List<Step> cycle) {
+        long outsiders = cycle.stream().map(Step::task).filter(Phrases::isOutsider).count();
+        if (outsiders == 0) return Phrases.number(cycle.size()) + " tasks";
+        if (cycle.size() == 2) {
+            return Phrases.label(cycle.getFirst().task()) + " and " + Phrases.label(cycle.getLast().task());
+        }
+        return Phrases.count(cycle.size() - outsiders, "task", "tasks") + " and "
+                + Phrases.count(outsiders, "outsider", "outsiders");
     }
 
     private static boolean isOfHeldLocks(List<Step> cycle) {
@@ -79,7 +89,7 @@ public final class Diagnosis {
     /** Returns hints for the cause alone. The primitives stuck behind it have hints too, which would mislead. */
     static List<String> hints(Snapshot snapshot) {
         Set<String> hints = new LinkedHashSet<>();
-        snapshot.cycles().stream().limit(2).forEach(cycle -> hints.addAll(hints(cycle)));
+        snapshot.cycles().stream().limit(2).forEach(cycle -> hints.addAll(hints(WaitGraph.whole(cycle))));
         List<TaskGroup> groups = hints.isEmpty() ? TextReport.bySite(snapshot.tasks()) : List.of();
         for (TaskGroup group : groups) {
             Abandoned abandoned = abandoned(group.first());

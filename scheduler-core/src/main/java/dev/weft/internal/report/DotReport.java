@@ -4,10 +4,8 @@ import dev.weft.diagnostics.Snapshot;
 import dev.weft.diagnostics.TaskInfo;
 import dev.weft.diagnostics.WaitInfo;
 import dev.weft.internal.runtime.Text;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /** A snapshot's wait-for graph in DOT: tasks are boxes, primitives are ellipses, and cycles are red. */
@@ -15,16 +13,17 @@ final class DotReport {
     /** Graphviz refuses very long strings. */
     private static final int LONGEST_LINE = 200;
 
+    private static final String DASHED_BOX = "shape=box, style=dashed, ";
+
     private final StringBuilder out = new StringBuilder();
     private final Set<String> written = new HashSet<>();
     private final Set<String> inCycles = new HashSet<>();
-    private final Map<String, Integer> strangers = new HashMap<>();
 
     private DotReport() {}
 
     static String of(Snapshot snapshot) {
         var report = new DotReport();
-        snapshot.cycles().forEach(report::mark);
+        WaitGraph.wholeCycles(snapshot).forEach(report::mark);
         report.write(snapshot);
         return report.out.toString();
     }
@@ -42,11 +41,13 @@ final class DotReport {
     private void write(Snapshot snapshot) {
         out.append("digraph waits {\n");
         statement("graph", "labelloc=t, ", "Scheduler " + Text.quote(snapshot.schedulerName()));
-        for (TaskInfo task : snapshot.tasks()) {
-            statement(id(task), "shape=box, ", Phrases.label(task), Phrases.doing(task, false));
+        List<TaskInfo> tasks = WaitGraph.withOutsiders(snapshot);
+        for (TaskInfo task : tasks) {
+            String shape = Phrases.isOutsider(task) ? DASHED_BOX : "shape=box, ";
+            statement(id(task), shape, Phrases.label(task), Phrases.doing(task, false));
         }
         Set<String> described = new HashSet<>();
-        for (TaskInfo task : snapshot.tasks()) {
+        for (TaskInfo task : tasks) {
             for (WaitInfo wait : task.waits()) {
                 if (described.add(id(wait) + wait.operation())) describe(wait);
                 statement(edge(id(task), id(wait)), "", wait.operation());
@@ -58,10 +59,8 @@ final class DotReport {
     private void describe(WaitInfo wait) {
         statement(id(wait), "", wait.primitive(), String.join(", ", wait.details()));
         for (WaitInfo.Blocker blocker : wait.blockers()) {
-            String id = blocker.taskId().isPresent()
-                    ? "t" + blocker.taskId().getAsLong()
-                    : "o" + strangers.computeIfAbsent(blocker.label(), _ -> strangers.size());
-            statement(id, "shape=box, style=dashed, ", blocker.label(), blocker.hasEnded() ? "has ended" : "");
+            String id = id(Records.BlockerRecord.idOf(blocker));
+            statement(id, DASHED_BOX, blocker.label(), blocker.hasEnded() ? "has ended" : "");
             String relation = blocker.holds() ? blocker.role() + " by" : "promised to the " + blocker.role();
             statement(edge(id(wait), id), "", relation);
         }
@@ -93,7 +92,11 @@ final class DotReport {
     }
 
     private static String id(TaskInfo task) {
-        return "t" + task.id();
+        return id(task.id());
+    }
+
+    private static String id(long task) {
+        return task < 0 ? "o" + (-1 - task) : "t" + task;
     }
 
     private static String id(WaitInfo wait) {

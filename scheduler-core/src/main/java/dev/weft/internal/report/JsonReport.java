@@ -72,7 +72,17 @@ final class JsonReport {
 
     private void step(Snapshot.Step step) {
         out.append("{\"task\":").append(step.task().id());
-        key("wait").append(waits.positionOf(step.waitsFor())).append('}');
+        key("wait").append(waits.positionOf(step.waitsFor()));
+        if (!step.through().isEmpty()) list("through", step.through(), this::outsideStep);
+        out.append('}');
+    }
+
+    private void outsideStep(Snapshot.Step step) {
+        out.append("{\"wait\":").append(waits.positionOf(step.waitsFor()));
+        text("label", step.task().name());
+        key("stack").append(stacks.positionOf(step.task().stack()));
+        frame("site", step.task().site());
+        out.append('}');
     }
 
     private void waitInfo(WaitInfo wait) {

@@ -23,7 +23,12 @@ public final class Phrases {
     }
 
     static String label(TaskInfo task) {
-        return label(task.id(), task.name());
+        return isOutsider(task) ? task.name() : label(task.id(), task.name());
+    }
+
+    /** Returns whether it stands for a thread or another scheduler's task. Its name is then a whole label. */
+    static boolean isOutsider(TaskInfo task) {
+        return task.id() < 0;
     }
 
     static boolean isWaiting(TaskInfo task) {
@@ -40,11 +45,11 @@ public final class Phrases {
         return wait.operation().endsWith("lock") || wait.operation().equals("hold");
     }
 
-    /** Returns {@code Mutex} for {@code Mutex "savings"} or {@code Mutex#3}. */
+    /** Returns {@code Mutex} for {@code Mutex "savings"} or {@code Mutex#3}, and a JDK lock without its hash. */
     static String kind(WaitInfo wait) {
         String primitive = wait.primitive();
         int end = 0;
-        while (end < primitive.length() && primitive.charAt(end) != '"' && primitive.charAt(end) != '#') end++;
+        while (end < primitive.length() && "\"#@".indexOf(primitive.charAt(end)) < 0) end++;
         return primitive.substring(0, end).strip();
     }
 
@@ -68,7 +73,7 @@ public final class Phrases {
                 task.stack().isEmpty()
                         ? (several ? "have" : "has") + " not started"
                         : (several ? "are" : "is") + " ready to run" + at;
-            case IN_JDK_WAIT -> "wait" + s + " in the JDK" + at + jdkCall(task);
+            case IN_JDK_WAIT -> "wait" + s + (task.waits().isEmpty() ? " in the JDK" + at + jdkCall(task) : at);
             case PARKED -> {
                 if (!task.waits().isEmpty()) yield "wait" + s + (task.isTimed() ? " with a time limit" : "") + at;
                 yield task.isTimed() ? "sleep" + s + at : "wait" + s + at + " in a select with no case";

@@ -47,15 +47,28 @@ public final class Records {
         }
     }
 
-    /** See {@link WaitInfo.Blocker}. */
+    /**
+     * See {@link WaitInfo.Blocker}.
+     *
+     * @param id a task's id, or the negative number that an outsider has in this snapshot
+     */
     public record BlockerRecord(
             String label,
-            OptionalLong taskId,
+            long id,
             boolean hasEnded,
             boolean holds,
             String role,
             @Nullable StackTraceElement since)
-            implements WaitInfo.Blocker {}
+            implements WaitInfo.Blocker {
+        @Override
+        public OptionalLong taskId() {
+            return id < 0 ? OptionalLong.empty() : OptionalLong.of(id);
+        }
+
+        static long idOf(WaitInfo.Blocker blocker) {
+            return ((BlockerRecord) blocker).id;
+        }
+    }
 
     /** See {@link Counters}. */
     public record CountersRecord(int getLiveTasks, long getEndedTasks, int getRunQueueLength, long getSwitches)
@@ -71,5 +84,5 @@ public final class Records {
         }
     }
 
-    record StepRecord(TaskInfo task, WaitInfo waitsFor) implements Snapshot.Step {}
+    record StepRecord(TaskInfo task, WaitInfo waitsFor, List<Snapshot.Step> through) implements Snapshot.Step {}
 }

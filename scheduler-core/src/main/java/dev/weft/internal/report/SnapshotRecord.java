@@ -23,11 +23,6 @@ public record SnapshotRecord(
         List<List<Step>> cycles)
         implements Snapshot {
 
-    /** Returns a snapshot of these tasks, with the cycles among them. */
-    public static Snapshot of(String name, Backend backend, Instant takenAt, Counters counters, List<TaskInfo> tasks) {
-        return new SnapshotRecord(name, backend, takenAt, counters, List.copyOf(tasks), new WaitGraph(tasks).cycles());
-    }
-
     @Override
     public List<List<TaskInfo>> parkedLongerThan(Duration time) {
         Objects.requireNonNull(time, "the time is null: pass how long a task must have been parked");

@@ -45,6 +45,7 @@ record TaskGroup(List<TaskInfo> tasks, int targets) {
     private static List<Object> shape(TaskInfo task, Object place) {
         List<Object> shape = new ArrayList<>(
                 Arrays.asList(place, task.state(), task.isTimed(), task.isCancelled(), task.startedAt()));
+        if (Phrases.isOutsider(task)) shape.add(task.id());
         for (WaitInfo wait : task.waits()) {
             shape.add(Phrases.kind(wait));
             shape.add(wait.operation());

@@ -41,8 +41,9 @@ public final class TextReport {
 
     private static String tasks(Snapshot snapshot, boolean blameCycles) {
         var text = new StringBuilder();
-        appendCycles(text, snapshot.cycles());
-        List<TaskInfo> inCycles = snapshot.cycles().stream()
+        List<List<Step>> cycles = WaitGraph.wholeCycles(snapshot);
+        appendCycles(text, cycles);
+        List<TaskInfo> inCycles = cycles.stream()
                 .flatMap(cycle -> cycle.stream().map(Step::task))
                 .toList();
         Set<Long> listed = idsOf(inCycles);
@@ -135,10 +136,10 @@ public final class TextReport {
                 .append(snapshot.backend().name().toLowerCase(Locale.ROOT))
                 .append("): ");
         text.append(snapshot.counters());
-        appendCycles(text, snapshot.cycles());
+        appendCycles(text, WaitGraph.wholeCycles(snapshot));
         Map<List<StackTraceElement>, Integer> stacks = new IdentityHashMap<>();
         for (TaskGroup group :
-                TaskGroup.of(snapshot.tasks(), task -> stacks.computeIfAbsent(task.stack(), _ -> stacks.size()))) {
+                TaskGroup.of(WaitGraph.withOutsiders(snapshot), task -> stacks.computeIfAbsent(task.stack(), _ -> stacks.size()))) {
             text.append("\n\n  ").append(group.describe(age(group), false));
             text.append(frames(group.first()));
         }

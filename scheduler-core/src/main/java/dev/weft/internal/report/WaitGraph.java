@@ -1,5 +1,6 @@
 package dev.weft.internal.report;
 
+import dev.weft.diagnostics.Snapshot;
 import dev.weft.diagnostics.Snapshot.Step;
 import dev.weft.diagnostics.TaskInfo;
 import dev.weft.diagnostics.WaitInfo;
@@ -12,7 +13,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.LongPredicate;
 
-/** Who waits for whom, among the tasks whose every wait is untimed and names someone in the way. */
+/**
+ * Who waits for whom, among the tasks whose every wait is untimed and names someone in the way. Outsiders, which are
+ * threads and other schedulers' tasks, count as tasks with negative ids.
+ */
 public final class WaitGraph {
     // Nodes are tasks, numbered first, and waits. Edges go from a task to its waits and from a wait to its blockers,
     // so that a thousand writers behind a thousand readers make two thousand edges and not a million.
@@ -23,7 +27,7 @@ public final class WaitGraph {
     private final List<WaitInfo> waits = new ArrayList<>();
     private final List<int[]> edges = new ArrayList<>();
 
-    /** Builds the graph of a snapshot's tasks. */
+    /** Builds the graph of a snapshot's tasks and of the outsiders that they wait for. */
     public WaitGraph(List<TaskInfo> all) {
         tasks = all.stream().filter(WaitGraph::isBlocked).toList();
         Map<Long, Integer> taskNodes = new HashMap<>();
@@ -36,13 +40,14 @@ public final class WaitGraph {
         }
         for (WaitInfo wait : waits) {
             edges.add(wait.blockers().stream()
-                    .mapToInt(blocker -> taskNodes.getOrDefault(blocker.taskId().orElse(NONE), NONE))
+                    .mapToInt(blocker -> taskNodes.getOrDefault(Records.BlockerRecord.idOf(blocker), NONE))
                     .filter(node -> node != NONE)
                     .toArray());
         }
     }
 
-    private static boolean isBlocked(TaskInfo task) {
+    /** Returns whether a task is part of the graph. */
+    public static boolean isBlocked(TaskInfo task) {
         if (task.isTimed() || task.waits().isEmpty()) return false;
         for (WaitInfo wait : task.waits()) {
             if (wait.blockers().isEmpty()) return false;
@@ -56,7 +61,7 @@ public final class WaitGraph {
     }
 
     /** Returns, for each set of tasks that wait for each other, a shortest cycle through one of its tasks. */
-    List<List<Step>> cycles() {
+    public List<List<Step>> cycles() {
         int[] component = components();
         int[] cameFrom = new int[edges.size()];
         Arrays.fill(cameFrom, NONE);
@@ -64,7 +69,7 @@ public final class WaitGraph {
         var searched = new BitSet();
         List<List<Step>> cycles = new ArrayList<>();
         for (int task = 0; task < tasks.size(); task++) {
-            if (searched.get(component[task])) continue;
+            if (Phrases.isOutsider(tasks.get(task)) || searched.get(component[task])) continue;
             searched.set(component[task]);
             if (searchBackTo(task, component, cameFrom, queue)) cycles.add(steps(task, cameFrom));
         }
@@ -86,13 +91,44 @@ public final class WaitGraph {
 
     private List<Step> steps(int start, int[] cameFrom) {
         List<Step> backwards = new ArrayList<>();
-        int task = start;
+        List<Step> outside = new ArrayList<>();
+        int node = start;
         do {
-            int wait = cameFrom[task];
-            task = cameFrom[wait];
-            backwards.add(new Records.StepRecord(tasks.get(task), waits.get(wait - tasks.size())));
-        } while (task != start);
+            WaitInfo wait = waits.get(cameFrom[node] - tasks.size());
+            node = cameFrom[cameFrom[node]];
+            TaskInfo task = tasks.get(node);
+            if (Phrases.isOutsider(task)) {
+                outside.add(new Records.StepRecord(task, wait, List.of()));
+            } else {
+                backwards.add(new Records.StepRecord(task, wait, List.copyOf(outside.reversed())));
+                outside.clear();
+            }
+        } while (node != start);
         return List.copyOf(backwards.reversed());
+    }
+
+    /** Returns a cycle with the steps of its outsiders in their places. */
+    public static List<Step> whole(List<Step> cycle) {
+        List<Step> steps = new ArrayList<>(cycle.size());
+        for (Step step : cycle) {
+            steps.add(step);
+            steps.addAll(step.through());
+        }
+        return steps;
+    }
+
+    /** Returns each of a snapshot's cycles {@linkplain #whole whole}. */
+    static List<List<Step>> wholeCycles(Snapshot snapshot) {
+        return snapshot.cycles().stream().map(WaitGraph::whole).toList();
+    }
+
+    /** Returns a snapshot's tasks, and then the outsiders that its cycles pass through. */
+    static List<TaskInfo> withOutsiders(Snapshot snapshot) {
+        List<TaskInfo> all = new ArrayList<>(snapshot.tasks());
+        for (List<Step> cycle : snapshot.cycles()) {
+            for (Step step : cycle) step.through().forEach(outside -> all.add(outside.task()));
+        }
+        return all;
     }
 
     /** Tarjan's algorithm. Returns for each node the root of its strongly connected component. */

@@ -22,6 +22,8 @@ public final class BlockingCall<T extends @Nullable Object> implements BlockingP
     // The body runs in a cancel scope of its own thread. Each side writes its own volatile and then reads the other's,
     // so the scope never misses a cancellation.
 
+    static final String KIND = "blocking call";
+
     private static final Operation CALL = Operation.cancellable("blocking");
     private static final Operation OUTLAST = Operation.uncancellable("blocking");
 
@@ -36,11 +38,12 @@ public final class BlockingCall<T extends @Nullable Object> implements BlockingP
     private final Waiter caller;
     private final boolean abandonable;
     private final @Nullable ClassLoader loader = Thread.currentThread().getContextClassLoader();
-    private final Latch returned = Latch.external("blocking call");
+    private final Latch returned = new Latch(newGuard());
     private final AtomicReference<Stage> stage = new AtomicReference<>(Stage.QUEUED);
     private volatile boolean cancelled;
     private volatile @Nullable Scope running;
     private volatile @Nullable Thread runner;
+    private volatile @Nullable Waiter runnersWaiter;
     private @Nullable T result; // published by the stage and the latch, like the next two
     private @Nullable Throwable thrown;
 
@@ -152,6 +155,15 @@ public final class BlockingCall<T extends @Nullable Object> implements BlockingP
         }
     }
 
+    /** It names the body's thread, so that a body which needs its caller's lock shows as a cycle. */
+    private GuardState newGuard() {
+        var guard = GuardState.unnumbered(KIND, wait -> {
+            if (runnersWaiter instanceof Waiter own && stage.get() != Stage.ENDED) wait.heldBy(own, "run");
+        });
+        guard.share();
+        return guard;
+    }
+
     private void cancelBody() {
         cancelled = true;
         if (running instanceof Scope scope) scope.cancel();
@@ -184,6 +196,7 @@ public final class BlockingCall<T extends @Nullable Object> implements BlockingP
 
     private void runIn(Scope scope) {
         Waiter own = Waiter.ofCaller();
+        runnersWaiter = own;
         running = scope;
         if (cancelled) scope.cancel();
         try {

@@ -1,20 +1,27 @@
 package dev.weft.internal.runtime;
 
 import dev.weft.diagnostics.Snapshot;
+import dev.weft.diagnostics.Snapshot.Step;
 import dev.weft.diagnostics.TaskInfo;
 import dev.weft.diagnostics.TaskInfo.State;
 import dev.weft.diagnostics.WaitInfo;
+import dev.weft.internal.jdk.LockWait;
 import dev.weft.internal.report.Phrases;
 import dev.weft.internal.report.Records;
 import dev.weft.internal.report.SnapshotRecord;
 import dev.weft.internal.report.UserFrames;
+import dev.weft.internal.report.WaitGraph;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -51,64 +58,119 @@ final class Capture {
     }
 
     private final SchedulerCore scheduler;
+    private final Look look;
     private final Function<TaskState, StackTraceElement[]> stackOf;
-    private final Map<Wait, WaitInfo> waits;
-    private final Map<GuardState, Integer> primitiveIds;
+    private final boolean withStacks;
+    private final Map<Object, WaitInfo> waits; // by Wait or LockWait
+    private final Map<Object, Integer> primitiveIds;
     private final Map<List<StackTraceElement>, SharedStack> stacks = new HashMap<>();
     private StackTraceElement[] lastFrames = Stacks.NO_FRAMES;
     private @Nullable SharedStack lastStack;
 
-    private Capture(SchedulerCore scheduler, int tasks, Function<TaskState, StackTraceElement[]> stackOf) {
+    // An outsider is a thread, or a task of another scheduler. The first that is met has the id -1, and so on down.
+    private final Map<Party, Long> outsiderIds = new HashMap<>();
+    private final Queue<Party> unvisited = new ArrayDeque<>();
+    private final Map<Long, Sighting> blocked = new HashMap<>();
+    private boolean open;
+
+    /** Null if only the tasks that were asked for are visited. */
+    private @Nullable Set<TaskState> metTasks;
+
+    /**
+     * A snapshot, and what the search for cycles needs beside it.
+     *
+     * @param graph who waits for whom, outsiders included
+     * @param blocked the sighting of each party in that graph, by its id there
+     * @param open whether some wait leads to an outsider, or to a JDK lock with no known owner
+     */
+    record Survey(Snapshot snapshot, WaitGraph graph, Map<Long, Sighting> blocked, boolean open) {}
+
+    private Capture(SchedulerCore scheduler, int tasks, @Nullable Function<TaskState, StackTraceElement[]> stackOf) {
         this.waits = HashMap.newHashMap(tasks);
         this.primitiveIds = HashMap.newHashMap(tasks);
         this.scheduler = scheduler;
-        this.stackOf = stackOf;
+        this.withStacks = stackOf != null;
+        this.stackOf = stackOf != null ? stackOf : _ -> Stacks.NO_FRAMES;
+        this.look = withStacks ? Look.thorough(scheduler) : Look.forCycles(scheduler);
     }
 
     static Snapshot of(
             SchedulerCore scheduler, List<TaskState> tasks, Function<TaskState, StackTraceElement[]> stackOf) {
-        var capture = new Capture(scheduler, tasks.size(), stackOf);
-        var counters = scheduler.dispatcher.counters();
-        List<TaskInfo> copies = new ArrayList<>(tasks.size());
-        for (TaskState task : tasks) {
-            if (!task.isDone()) copies.add(capture.copy(task));
-        }
-        return SnapshotRecord.of(scheduler.name(), scheduler.backend, scheduler.clock.now(), counters, copies);
+        return new Capture(scheduler, tasks.size(), stackOf).survey(tasks).snapshot();
     }
 
     /** From any thread, without holding up any task. */
     static Snapshot withoutStacks(SchedulerCore scheduler, List<TaskState> tasks) {
-        return of(scheduler, tasks, _ -> Stacks.NO_FRAMES);
+        return new Capture(scheduler, tasks.size(), null).survey(tasks).snapshot();
     }
 
-    private TaskInfo copy(TaskState task) {
-        State state = task.observedState();
-        boolean timed = task.timed;
-        int parkedAt = task.parkedAt;
-        List<Wait> awaited = state == State.PARKED ? Wait.of(task) : List.of();
-        if (state == State.PARKED && !task.isUnclaimed()) {
-            state = task instanceof CarrierTask ? State.RUNNABLE : State.RUNNING;
-            awaited = List.of();
+    /** Like {@link #withoutStacks}, and its graph also has the scheduler's other tasks that these wait for. */
+    static Survey survey(SchedulerCore scheduler, List<TaskState> tasks) {
+        var capture = new Capture(scheduler, tasks.size(), null);
+        capture.metTasks = new HashSet<>(tasks);
+        return capture.survey(tasks);
+    }
+
+    private Survey survey(List<TaskState> tasks) {
+        var counters = scheduler.dispatcher.counters();
+        List<TaskInfo> all = new ArrayList<>(tasks.size());
+        for (TaskState task : tasks) {
+            if (!task.isDone()) all.add(copy(look.sight(Party.of(task))));
         }
-        SharedStack stack = share(stackOf.apply(task));
+        List<TaskInfo> own = List.copyOf(all);
+        for (Party party = unvisited.poll(); party != null; party = unvisited.poll()) {
+            Sighting seen = look.sight(party);
+            if (seen.lock() != null || !seen.waits().isEmpty()) all.add(copy(seen));
+        }
+        var graph = new WaitGraph(all);
+        List<List<Step>> cycles = graph.cycles().stream().filter(this::stillStands).toList();
+        var snapshot =
+                new SnapshotRecord(scheduler.name(), scheduler.backend, scheduler.clock.now(), counters, own, cycles);
+        return new Survey(snapshot, graph, blocked, open);
+    }
+
+    /** Parties that run are seen at different moments, so waits that never stood together can look like a cycle. */
+    private boolean stillStands(List<Step> cycle) {
+        List<Sighting> before = WaitGraph.whole(cycle).stream()
+                .map(step -> Objects.requireNonNull(blocked.get(step.task().id())))
+                .toList();
+        Look again = Look.among(scheduler, before.stream().map(Sighting::party).toList());
+        return before.stream().allMatch(seen -> again.sight(seen.party()).continues(seen));
+    }
+
+    private TaskInfo copy(Sighting seen) {
+        TaskState task = seen.party().task();
+        TaskState own = ownTask(seen.party());
+        long id = own != null ? own.id() : idOf(seen.party());
+        SharedStack stack = share(framesOf(seen.party()));
+        State state = seen.state();
         if (state == State.RUNNING && task instanceof ThreadTask && isInSocketCall(stack.frames)) {
             state = State.IN_JDK_WAIT;
         }
-        boolean aged = state == State.PARKED || (state == State.IN_JDK_WAIT && task instanceof CarrierTask);
-        List<WaitInfo> described = new ArrayList<>(awaited.size());
-        for (Wait wait : awaited) described.add(waits.computeIfAbsent(wait, this::describe));
-        CallSites sites = task.callSites();
-        return new Records.TaskRecord(
-                task.id(),
-                task.name(),
+        List<WaitInfo> described = new ArrayList<>(seen.waits().size());
+        for (Wait wait : seen.waits()) described.add(waits.computeIfAbsent(wait, _ -> describe(wait)));
+        if (seen.lock() instanceof LockWait lock) described.add(waits.computeIfAbsent(lock, _ -> describe(lock)));
+        boolean aged = seen.since().isPresent() && !scheduler.isSimulated();
+        CallSites sites = task == null ? null : task.callSites();
+        var copy = new Records.TaskRecord(
+                id,
+                own != null ? own.name() : seen.party().toString(),
                 state,
-                task.isCancelled(),
-                state == State.PARKED && timed,
-                aged && !scheduler.isSimulated() ? WatchClock.since(parkedAt) : Duration.ZERO,
+                task != null && task.isCancelled(),
+                seen.timed(),
+                aged ? WatchClock.since(seen.since().getAsInt()) : Duration.ZERO,
                 List.copyOf(described),
                 stack.frames,
-                stack.site(awaited),
+                stack.site(seen.waits()),
                 sites == null ? null : sites.startedAt());
+        if (WaitGraph.isBlocked(copy)) blocked.put(id, seen);
+        return copy;
+    }
+
+    /** Another scheduler's bare continuation has none here, since it may be resumed while it is being read. */
+    private StackTraceElement[] framesOf(Party party) {
+        if (ownTask(party) instanceof TaskState task) return stackOf.apply(task);
+        return withStacks && party.thread() instanceof Thread own ? own.getStackTrace() : Stacks.NO_FRAMES;
     }
 
     /** A task usually has the stack of the one before it, and comparing frames costs far less than hashing them. */
@@ -145,25 +207,52 @@ final class Capture {
                 List.copyOf(blockers));
     }
 
+    private WaitInfo describe(LockWait wait) {
+        Thread owner = wait.owner();
+        open |= owner == null || isLiveOutsider(look.partyOn(owner));
+        // Bare continuations hold a JDK lock in their carrier's name, so whichever holds it needs the carrier back.
+        String role = owner instanceof Carrier carrier && carrier.running != null ? "held on the carrier kept" : "held";
+        return new Records.WaitRecord(
+                primitiveIds.computeIfAbsent(Arrays.asList(wait.lock(), owner), _ -> primitiveIds.size() + 1),
+                wait.lock(),
+                "lock",
+                wait.retaking() ? List.of("to return from a wait on it") : List.of(),
+                List.of(),
+                owner == null ? List.of() : List.of(describe(look.partyOn(owner), true, role, null)));
+    }
+
     private WaitInfo.Blocker describe(WaitFacts.Blocker blocker, GuardState guard) {
-        Waiter waiter = blocker.waiter();
-        String label = waiter.toString();
-        OptionalLong id = OptionalLong.empty();
         StackTraceElement since = null;
-        boolean ended = waiter.thread != null && !waiter.thread.isAlive();
-        if (waiter instanceof TaskState task) {
-            ended = task.isDone();
-            if (task.scheduler == scheduler) {
-                label = Phrases.label(task.id(), task.name());
-                id = OptionalLong.of(task.id());
-            } else {
-                label += " of " + task.core();
-            }
-            CallSites sites = task.callSites();
-            if (sites != null && blocker.holds()) {
-                since = sites.heldSince(guard, task.isUnclaimed() && task.waitingOn == guard);
-            }
+        if (blocker.holds() && blocker.waiter() instanceof TaskState task && task.callSites() instanceof CallSites at) {
+            since = at.heldSince(guard, task.isUnclaimed() && task.waitingOn == guard);
         }
-        return new Records.BlockerRecord(label, id, ended, blocker.holds(), blocker.words(), since);
+        Party party = Party.of(blocker.waiter());
+        // A blocking call may read for hours, and must not keep the watchdog awake.
+        open |= !guard.kind.equals(BlockingCall.KIND) && isLiveOutsider(party);
+        return describe(party, blocker.holds(), blocker.words(), since);
+    }
+
+    private WaitInfo.Blocker describe(Party party, boolean holds, String role, @Nullable StackTraceElement since) {
+        boolean ended = party.hasEnded();
+        if (ownTask(party) instanceof TaskState task) {
+            if (metTasks != null && metTasks.add(task)) unvisited.add(party);
+            return new Records.BlockerRecord(Phrases.label(task.id(), task.name()), task.id(), ended, holds, role, since);
+        }
+        return new Records.BlockerRecord(party.toString(), idOf(party), ended, holds, role, since);
+    }
+
+    private @Nullable TaskState ownTask(Party party) {
+        return party.task() instanceof TaskState task && task.scheduler == scheduler ? task : null;
+    }
+
+    private boolean isLiveOutsider(Party party) {
+        return ownTask(party) == null && !party.hasEnded();
+    }
+
+    private long idOf(Party outsider) {
+        return outsiderIds.computeIfAbsent(outsider, _ -> {
+            if (!outsider.hasEnded()) unvisited.add(outsider);
+            return -1L - outsiderIds.size();
+        });
     }
 }

@@ -85,7 +85,7 @@ final class CarrierTask extends TaskState implements CarrierJob {
             // As in suspend, with one frame less under the usual park.
             suspended = true;
             try {
-                loop.engine.suspend();
+                loop.engine.suspend(Wait.blockerOf(this));
             } finally {
                 suspended = false;
             }
@@ -115,7 +115,7 @@ final class CarrierTask extends TaskState implements CarrierJob {
     private void suspend() {
         suspended = true;
         try {
-            loop.engine.suspend();
+            loop.engine.suspend(Wait.blockerOf(this));
         } finally {
             suspended = false;
         }

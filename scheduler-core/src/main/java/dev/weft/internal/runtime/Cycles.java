@@ -1,27 +1,34 @@
 package dev.weft.internal.runtime;
 
 import dev.weft.diagnostics.Snapshot;
+import dev.weft.diagnostics.Snapshot.Step;
 import dev.weft.diagnostics.TaskInfo;
+import dev.weft.internal.jdk.LockOwners;
 import dev.weft.internal.report.WaitGraph;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
 
-/** Finds the cycles of waits that last, and reports each of them once. */
+/** Finds the lasting cycles of waits that a scheduler's tasks are in, and reports each of them once. */
 final class Cycles {
-    // Runs on the inspector's thread while the tasks run on. It goes only by waits that are older than the threshold,
-    // which do not flicker, and it confirms what it found in the snapshot that it reports.
+    // Runs on the inspector's thread, which all schedulers share, while the tasks run on.
+    // A cycle is reported once each of its waits has lasted for the threshold, and only if the snapshot for the report
+    // shows it again. Where nobody noted when a wait began, it counts from the first inspection that saw it in a cycle.
+
+    /** A wait in a cycle, and when it began at the latest. */
+    private record Member(Sighting seen, int since) {}
+
     private final SchedulerCore scheduler;
     private final int threshold;
     private final BiConsumer<Snapshot, String> reporter;
 
-    /** The tasks of the reported cycles that still stand, and when each parked. */
-    private final Map<TaskState, Integer> inReportedCycles = new HashMap<>();
+    /** The waits of the cycles that are too young to report. */
+    private Map<Party, Member> pending = Map.of();
 
     Cycles(SchedulerCore scheduler, int threshold, BiConsumer<Snapshot, String> reporter) {
         this.scheduler = scheduler;
@@ -29,74 +36,117 @@ final class Cycles {
         this.reporter = reporter;
     }
 
+    /** Returns whether the last inspection saw a cycle that has been or is yet to be reported. */
+    boolean isAnyStanding() {
+        return !reported().isEmpty() || !pending.isEmpty();
+    }
+
+    private Watch watch() {
+        return Objects.requireNonNull(scheduler.watch);
+    }
+
+    private Map<Party, Sighting> reported() {
+        return watch().inReportedCycles;
+    }
+
     /** Looks at all of the scheduler's tasks. */
     void inspect(List<TaskState> tasks) {
-        inReportedCycles
-                .entrySet()
-                .removeIf(each -> !isStuck(each.getKey()) || each.getKey().parkedAt != each.getValue());
-        lookForCycles(tasks);
-    }
-
-    /** Returns whether a reported cycle still stood at the last inspection. */
-    boolean isAnyStanding() {
-        return !inReportedCycles.isEmpty();
-    }
-
-    private static boolean isStuck(TaskState task) {
-        return task.observedState() == TaskInfo.State.PARKED && !task.timed;
-    }
-
-    private void lookForCycles(List<TaskState> tasks) {
-        List<TaskState> blocked = longBlocked(tasks);
-        if (blocked.isEmpty()) return;
-        Snapshot rough = Capture.withoutStacks(scheduler, blocked);
-        Set<Long> known = inReportedCycles.keySet().stream().map(TaskState::id).collect(Collectors.toSet());
-        Set<Long> fresh = new HashSet<>();
-        for (List<Snapshot.Step> cycle : rough.cycles()) {
-            List<Long> ids = cycle.stream().map(step -> step.task().id()).toList();
-            if (ids.stream().noneMatch(known::contains)) fresh.addAll(ids);
-        }
-        if (fresh.isEmpty()) return;
-        Set<Long> involved = new WaitGraph(rough.tasks())
-                .reaching(fresh::contains).stream().map(TaskInfo::id).collect(Collectors.toSet());
-        List<TaskState> stuck =
-                blocked.stream().filter(task -> involved.contains(task.id())).toList();
-        Snapshot snapshot = Snapshots.take(
-                scheduler, () -> stuck.stream().filter(this::isLongStuck).toList());
-        if (snapshot.cycles().isEmpty()) return;
-        reporter.accept(snapshot, Reports.suspectedCycle(scheduler, snapshot));
-        for (TaskState task : stuck) {
-            if (fresh.contains(task.id())) inReportedCycles.put(task, task.parkedAt);
-        }
-    }
-
-    private boolean isLongStuck(TaskState task) {
-        return WatchClock.ticksSince(task.parkedAt) >= threshold && isStuck(task);
-    }
-
-    /** Returns the tasks that have long been waiting for someone in particular. Most idle tasks wait for anyone. */
-    private List<TaskState> longBlocked(List<TaskState> tasks) {
-        Set<Wait> namesSomeone = new HashSet<>();
+        watch().cyclePace.poll(true); // if this throws
+        boolean unseen = false;
+        Set<Wait> withBlockers = new HashSet<>();
         List<TaskState> blocked = new ArrayList<>();
         for (TaskState task : tasks) {
-            if (!isLongStuck(task)) continue;
-            List<Wait> waits = Wait.of(task);
-            if (waits.isEmpty()) continue;
-            // Only the first wait is asked here, and only a yes is remembered: a million noes would fill the set.
-            Wait first = waits.getFirst();
-            if (namesSomeone.contains(first) || hasBlockers(first)) {
-                namesSomeone.add(first);
+            TaskInfo.State state = task.observedState();
+            // A task that has a processor or a thread of its own can begin a JDK wait without anyone hearing of it.
+            boolean onItsOwn = state == TaskInfo.State.RUNNING
+                    || (state == TaskInfo.State.IN_JDK_WAIT && task instanceof ThreadTask);
+            unseen |= onItsOwn;
+            if (!onItsOwn && WatchClock.ticksSince(task.parkedAt) < CyclePace.YOUNG_TICKS) continue;
+            if (state == TaskInfo.State.PARKED ? Wait.namesSomeone(task, withBlockers) : isHeldUpInJdk(task)) {
                 blocked.add(task);
             }
         }
-        return blocked;
+        if (blocked.isEmpty()) {
+            reported().clear();
+            pending = Map.of();
+        } else {
+            Capture.Survey survey = Capture.survey(scheduler, blocked);
+            forgetEndedWaits(survey);
+            reportOldCycles(survey);
+            unseen |= survey.open();
+        }
+        watch().cyclePace.poll(unseen || !pending.isEmpty());
     }
 
-    private static boolean hasBlockers(Wait wait) {
-        try {
-            return !wait.describe().blockers.isEmpty();
-        } catch (RuntimeException _) {
-            return false; // one broken describer must not hide every cycle, and a snapshot shows what it threw
+    private static boolean isHeldUpInJdk(TaskState task) {
+        return Party.of(task).thread() instanceof Thread own && LockOwners.isHeldUp(own);
+    }
+
+    private void forgetEndedWaits(Capture.Survey survey) {
+        if (reported().isEmpty()) return;
+        Set<Party> lasting = new HashSet<>();
+        for (Sighting seen : survey.blocked().values()) {
+            if (seen.continues(reported().get(seen.party()))) lasting.add(seen.party());
         }
+        reported().keySet().retainAll(lasting);
+    }
+
+    private void reportOldCycles(Capture.Survey survey) {
+        Map<Party, Member> young = new HashMap<>();
+        Map<Long, Sighting> old = new HashMap<>();
+        for (List<Step> cycle : survey.snapshot().cycles()) {
+            Map<Long, Sighting> waits = new HashMap<>();
+            for (Step step : WaitGraph.whole(cycle)) {
+                long id = step.task().id();
+                waits.put(id, Objects.requireNonNull(survey.blocked().get(id)));
+            }
+            if (waits.values().stream().anyMatch(this::isReported)) {
+                waits.values().forEach(this::markReported);
+                continue;
+            }
+            List<Member> members = waits.values().stream().map(this::member).toList();
+            int age = members.stream()
+                    .mapToInt(member -> WatchClock.ticksSince(member.since()))
+                    .min()
+                    .orElseThrow();
+            members.forEach(member -> young.put(member.seen().party(), member));
+            if (age >= threshold) old.putAll(waits);
+            else watch().cyclePace.expectReportIn(threshold - age);
+        }
+        pending = young;
+        if (old.isEmpty() || !report(survey, old.keySet())) return;
+        old.values().forEach(this::markReported);
+        young.keySet().removeIf(reported()::containsKey);
+    }
+
+    private Member member(Sighting seen) {
+        Member before = pending.get(seen.party());
+        if (before != null && seen.continues(before.seen())) return before;
+        return new Member(seen, seen.since().orElse(WatchClock.ticks));
+    }
+
+    /** A cycle through two schedulers is logged by one of them, and fails each that asked for that. */
+    private boolean isReported(Sighting seen) {
+        if (reported().containsKey(seen.party())) return true;
+        return !scheduler.settings.failOnSuspicion
+                && seen.party().task() instanceof TaskState task
+                && task.core().watch instanceof Watch other
+                && seen.continues(other.inReportedCycles.get(seen.party()));
+    }
+
+    private void markReported(Sighting seen) {
+        reported().put(seen.party(), seen);
+    }
+
+    /** Returns false if the cycles of these members have come undone meanwhile. */
+    private boolean report(Capture.Survey survey, Set<Long> members) {
+        List<TaskState> stuck = survey.graph().reaching(members::contains).stream()
+                .map(each -> Objects.requireNonNull(survey.blocked().get(each.id())).party().task())
+                .filter(task -> task != null && task.scheduler == scheduler)
+                .toList();
+        Snapshot snapshot = Snapshots.take(scheduler, () -> stuck);
+        if (snapshot.cycles().isEmpty()) return false;
+        reporter.accept(snapshot, Reports.suspectedCycle(scheduler, snapshot));
+        return true;
     }
 }

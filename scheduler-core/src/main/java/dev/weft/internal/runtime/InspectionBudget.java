@@ -1,8 +1,8 @@
 package dev.weft.internal.runtime;
 
 /**
- * Keeps one scheduler's inspections to a small share of a processor. It saves up a little, so that one which is slow
- * only because it loads classes or meets a collection does not put off the next report.
+ * Keeps one scheduler's inspections to a small share of a processor. It saves up a little, and forgives one that is far
+ * slower than the last, so that loading classes or meeting a collection does not put off the next report.
  */
 final class InspectionBudget {
     private static final int SHARE = 50; // one part in so many
@@ -12,11 +12,14 @@ final class InspectionBudget {
     private static final long NANOS_PER_TICK = WatchClock.TICK_NANOS / SHARE;
 
     private long savedNanos = MOST_SAVED_NANOS;
+    private long lastNanos;
 
     /** Pays for an inspection that came so many ticks after the last. */
     void spend(long nanos, int ticksRested) {
         long saved = Math.min(savedNanos + ticksRested * NANOS_PER_TICK, MOST_SAVED_NANOS);
-        savedNanos = Math.max(saved - nanos, -LONGEST_REST_TICKS * NANOS_PER_TICK);
+        long charged = Math.min(nanos, 2 * lastNanos + WatchClock.TICK_NANOS);
+        lastNanos = nanos;
+        savedNanos = Math.max(saved - charged, -LONGEST_REST_TICKS * NANOS_PER_TICK);
     }
 
     /** Returns how long after the last inspection the next may come. */

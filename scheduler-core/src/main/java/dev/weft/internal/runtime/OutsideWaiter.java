@@ -40,7 +40,12 @@ final class OutsideWaiter extends Waiter {
 
     @Override
     public String toString() {
-        String name = owner.getName();
-        return name.isEmpty() ? "thread #" + owner.threadId() : "thread " + Text.quote(name);
+        return label(owner);
+    }
+
+    /** Returns an ordinary thread as reports show it. */
+    static String label(Thread thread) {
+        String name = thread.getName();
+        return name.isEmpty() ? "thread #" + thread.threadId() : "thread " + Text.quote(name);
     }
 }

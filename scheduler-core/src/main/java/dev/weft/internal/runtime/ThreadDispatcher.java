@@ -121,10 +121,17 @@ final class ThreadDispatcher extends Dispatcher {
 
     void activate() {
         activity.addAndGet(ACTIVATION);
+        WatchClock.catchUp(); // the task may go on to wait for a JDK lock, of which nobody hears
     }
 
     void deactivate() {
         if ((int) activity.decrementAndGet() == 0 && scheduler.liveness.isJudging()) recheck();
+        WatchClock.catchUp();
+    }
+
+    /** Like {@link #activate}, for a wait that left the count alone. */
+    void noteEndOfTimedWait() {
+        if (timedWaitAt != WatchClock.ticks) timedWaitAt = WatchClock.ticks;
         WatchClock.catchUp();
     }
 
@@ -147,6 +154,7 @@ final class ThreadDispatcher extends Dispatcher {
     @Override
     void abandon() {
         abandoned = true;
+        tasks().forEach(task -> LockSupport.unpark(task.thread)); // each parks again, with the blocker of its new state
         recheck();
     }
 

@@ -49,14 +49,17 @@ final class ThreadParking {
     }
 
     private static void sleep(Waiter waiter, long deadline) {
+        // An ordinary thread's waiter, and an abandoned task's, are found through their blockers.
+        boolean isLiveTask = waiter.scheduler != null && (waiter.attention & Waiter.ABANDONED) == 0;
+        Object blocker = isLiveTask ? Wait.blockerOf(waiter) : waiter;
         if (deadline == SchedulerClock.NEVER) {
-            LockSupport.park(waiter);
+            LockSupport.park(blocker);
             return;
         }
         long left = deadline - TimeSource.REAL.nanoTime();
-        if (left > 0) LockSupport.parkNanos(waiter, left);
+        if (left > 0) LockSupport.parkNanos(blocker, left);
         else if (waiter.claim(Outcome.TIMED_OUT)) waiter.ready();
-        else LockSupport.park(waiter);
+        else LockSupport.park(blocker);
     }
 
     static void wake(Waiter waiter, @Nullable ThreadDispatcher counter) {

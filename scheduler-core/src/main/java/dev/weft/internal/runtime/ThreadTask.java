@@ -46,6 +46,7 @@ final class ThreadTask extends TaskState {
         parkedAt = WatchClock.ticks;
         if (isObserved()) parking();
         boolean spinning = ThreadParking.await(this, spinner, deadline, dispatcher);
+        if (timed) dispatcher.noteEndOfTimedWait();
         if (wokeSpinning != spinning) wokeSpinning = spinning; // a store would take the cache line from its wakers
     }
 

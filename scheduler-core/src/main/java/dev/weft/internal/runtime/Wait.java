@@ -4,14 +4,15 @@ import dev.weft.spi.Operation;
 import dev.weft.spi.Selectable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One thing that a parked task waits for. A select has several, and a sleep none. */
 record Wait(GuardState guard, Operation operation) {
-    /** Returns what a task waits for. If the task can run meanwhile, the answer may be stale or partial. */
-    static List<Wait> of(TaskState task) {
-        Object on = task.waitingOn;
-        Operation operation = task.operation;
+    /** Returns what a task or thread waits for. If it can run meanwhile, the answer may be stale or partial. */
+    static List<Wait> of(Waiter waiter) {
+        Object on = waiter.waitingOn;
+        Operation operation = waiter.operation;
         if (on instanceof GuardState guard && operation != null) return List.of(new Wait(guard, operation));
         var waits = new ArrayList<Wait>();
         if (on instanceof List<?> cases) {
@@ -22,6 +23,42 @@ record Wait(GuardState guard, Operation operation) {
             }
         }
         return waits;
+    }
+
+    /** The blocker of a task in a select. */
+    private static final class Select {
+        static final Select BLOCKER = new Select();
+    }
+
+    /** The blocker of a task that waits for nothing but time. */
+    private static final class Sleep {
+        static final Sleep BLOCKER = new Sleep();
+    }
+
+    /**
+     * Returns what a parking task gives the JDK as its blocker. Thread dumps show only that object's class and identity,
+     * and a describer's class is named after its primitive.
+     */
+    static Object blockerOf(Waiter task) {
+        Object on = task.waitingOn;
+        if (on instanceof GuardState guard) return guard.describer != GuardState.NOTHING_TO_ADD ? guard.describer : guard;
+        return on == null ? Sleep.BLOCKER : Select.BLOCKER;
+    }
+
+    /** Returns whether it waits, with no time limit, for someone in particular. Most idle tasks wait for anyone. */
+    static boolean namesSomeone(Waiter waiter, Set<Wait> known) {
+        if (!waiter.isUnclaimed() || waiter.timed) return false;
+        List<Wait> waits = of(waiter);
+        if (waits.isEmpty()) return false;
+        // Only the first wait is asked, and only a yes is remembered: a million noes would fill the set.
+        Wait first = waits.getFirst();
+        try {
+            if (!known.contains(first) && first.describe().blockers.isEmpty()) return false;
+        } catch (RuntimeException _) {
+            return false; // one broken describer must not hide every cycle, and a snapshot shows what it threw
+        }
+        known.add(first);
+        return true;
     }
 
     // Written out, since a record's own are slow until they are compiled, and a JVM's first snapshot is the usual one.

@@ -3,6 +3,8 @@ package dev.weft.internal.runtime;
 import dev.weft.internal.monitoring.FlightEvents;
 import dev.weft.internal.monitoring.ManagedScheduler;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +14,12 @@ final class Watch {
     // clearing inspecting hands its plain fields over.
     private static final int LONG_LIVED_TICKS = 20;
 
-    private final SchedulerCore scheduler;
+    final SchedulerCore scheduler;
+    final CyclePace cyclePace = new CyclePace();
+
+    /** The waits of the reported cycles, while they last. The inspections of other schedulers read it too. */
+    final Map<Party, Sighting> inReportedCycles = new HashMap<>();
+
     private final @Nullable Stalls stalls;
     private final Suspicions suspicions;
     private final LongParks longParks;
@@ -91,6 +98,7 @@ final class Watch {
         boolean busy = ended
                 || hasNews
                 || suspicions.isTooEarly()
+                || cyclePace.isPressing()
                 || !dispatcher.letsWatchdogDoze()
                 || dispatcher.pulse() != pulse;
         return busy ? 0 : WatchClock.ticksSince(activeAt);
@@ -98,11 +106,11 @@ final class Watch {
 
     /** On the watchdog's thread, while it is idle: whether time alone can bring no news. */
     boolean isSettled() {
-        return !bean.isPending() && suspicions.isSettled();
+        return !bean.isPending() && suspicions.isSettled() && cyclePace.isSettled();
     }
 
     private boolean isWorthInspecting() {
-        return suspicions.mayHaveNews(activeAt) || longParks.mayHaveNews(activeAt) || isDueForBean();
+        return cyclePace.isDue(activeAt) || suspicions.mayHaveNews(activeAt) || longParks.mayHaveNews(activeAt) || isDueForBean();
     }
 
     private boolean isDueForBean() {
@@ -127,6 +135,7 @@ final class Watch {
             if (ended) return;
             int rested = WatchClock.ticksSince(inspectedAt);
             long started = System.nanoTime();
+            cyclePace.beginInspection();
             suspicions.inspect(seenPulse, quietTicks);
             if (FlightEvents.wantsLongParks()) longParks.inspect();
             budget.spend(System.nanoTime() - started, rested);

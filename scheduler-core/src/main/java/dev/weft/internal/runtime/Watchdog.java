@@ -9,6 +9,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The JVM's one watchdog thread. It moves the {@link WatchClock}, and glances at each scheduler on every tick. */
@@ -65,6 +66,12 @@ final class Watchdog {
         WatchClock.catchUp();
     }
 
+    /** From any thread: the schedulers that are being watched. */
+    static Stream<SchedulerCore> schedulers() {
+        Watch[] watched = WATCHED.get();
+        return watched == null ? Stream.empty() : Arrays.stream(watched).map(watch -> watch.scheduler);
+    }
+
     static void inspect(Runnable inspection) {
         if (inspector == null) {
             var pool = new ThreadPoolExecutor(
@@ -94,7 +101,7 @@ final class Watchdog {
                 WatchClock.doze(WatchClock.UNTIL_WOKEN, stillSettled);
                 FlightEvents.stopListening();
                 wokenAt = WatchClock.ticks;
-            } else if (!WatchClock.doze(Math.min(doze, LONGEST_DOZE_TICKS), stillIdle)) {
+            } else if (!WatchClock.doze(Math.min(doze, longestDoze()), stillIdle)) {
                 wokenAt = WatchClock.ticks;
             }
             Watch[] watched = WATCHED.get();
@@ -103,6 +110,15 @@ final class Watchdog {
             unneeded = watched.length == 0 ? unneeded + 1 : 0;
             if (unneeded >= LINGER_TICKS && WATCHED.compareAndSet(watched, null)) return;
         }
+    }
+
+    private static int longestDoze() {
+        Watch[] watched = WATCHED.get();
+        if (watched == null) return LONGEST_DOZE_TICKS;
+        for (Watch watch : watched) {
+            if (!watch.cyclePace.isSettled()) return CyclePace.POLL_TICKS;
+        }
+        return LONGEST_DOZE_TICKS;
     }
 
     private static boolean isSettled() {

@@ -15,7 +15,7 @@ class InspectionBudgetTest {
 
     @Test
     void oneSlowInspectionDoesNotPutOffTheNext() {
-        inspect(1, 300);
+        inspect(1, 3_000);
 
         assertThat(budget.restTicks()).isEqualTo(usualRest);
     }

@@ -10,6 +10,7 @@ import dev.weft.testing.ForkedJvm;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import jdk.jfr.consumer.RecordingStream;
 import org.junit.jupiter.api.Test;
@@ -82,6 +83,40 @@ class WatchClockTest {
             awaitUntimedDoze();
             hosted.asExecutorService().shutdown();
             IO.print(WatchClock.catchUp() ? "left dozing" : "woken");
+        }
+    }
+
+    /** In a JVM of its own. Neither task ever enters a Weft wait again, which would wake the watchdog. */
+    static final class RunsLate {
+        public static void main(String[] args) {
+            Scheduler scheduler = Scheduler.builder().backend(Backend.THREADS).start();
+            var seen = new CompletableFuture<Boolean>();
+            if (args[0].equals("spawned")) {
+                awaitUntimedDoze();
+                scheduler.go(() -> seen.complete(WatchClock.catchUp()));
+            } else {
+                var sleeper = new CompletableFuture<Thread>();
+                scheduler.go(() -> {
+                    sleeper.complete(Thread.currentThread());
+                    try {
+                        Weft.sleep(Duration.ofHours(1));
+                    } catch (CancellationException _) {
+                        seen.complete(WatchClock.catchUp());
+                    }
+                });
+                awaitUntimedDoze();
+                sleeper.join().interrupt();
+            }
+            IO.print(seen.join() ? "left dozing" : "woken");
+        }
+    }
+
+    @Test
+    void aTaskThatBeginsToRunOnItsOwnThreadWakesTheWatchdog() {
+        try (var spawned = ForkedJvm.of(RunsLate.class).args("spawned").start();
+                var slept = ForkedJvm.of(RunsLate.class).args("slept").start()) {
+            assertThat(spawned.await().stdout()).as(spawned.stderr()).isEqualTo("woken");
+            assertThat(slept.await().stdout()).as(slept.stderr()).isEqualTo("woken");
         }
     }
 
