@@ -6,6 +6,7 @@ import dev.weft.examples.chat.Chat;
 import dev.weft.examples.custom.BrokenPromise;
 import dev.weft.examples.deadlocks.ForgottenDone;
 import dev.weft.examples.deadlocks.LostSignal;
+import dev.weft.examples.deadlocks.Monitors;
 import dev.weft.examples.deadlocks.Partial;
 import dev.weft.examples.deadlocks.Philosophers;
 import dev.weft.examples.deadlocks.Reread;
@@ -40,6 +41,7 @@ final class Catalogue {
         examples.add(new LostSignal());
         examples.add(new BrokenPromise());
         examples.add(new Partial());
+        examples.add(new Monitors());
         examples.add(new Stall());
         return examples;
     }

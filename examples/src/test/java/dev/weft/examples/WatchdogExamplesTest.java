@@ -10,6 +10,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each example runs beside its cure, with the default thresholds, and prints what the manual shows. */
 class WatchdogExamplesTest {
@@ -39,6 +41,23 @@ class WatchdogExamplesTest {
             assertThat(result.stdout()).contains("heartbeat 5").doesNotContain("checked out");
             assertThat(result.status()).isZero();
             assertThat(cure.await().stdout()).contains("checked out", "restocked");
+            assertThat(cure.stderr()).isEmpty();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"virtual", "threads"})
+    void monitorsFailsWithTheCycleThatTheManualShows(String backend) throws IOException {
+        try (var bug = start("monitors", "--backend", backend);
+                var cure = start("monitors", "--backend", backend, "--fixed")) {
+            Result result = bug.await();
+
+            assertTheManualShows(result.stderr()
+                    .replaceAll("Lock@\\p{XDigit}+", "Lock@5c1c8617")
+                    .replaceAll("Orders@\\p{XDigit}+", "Orders@129cb28f")
+                    .replaceFirst("\nThe corrected program.*\n", ""));
+            assertThat(result.status()).isEqualTo(2);
+            assertThat(cure.await().stdout()).isEqualTo("open orders 0, stock 10\n");
             assertThat(cure.stderr()).isEmpty();
         }
     }

@@ -53,7 +53,8 @@ class JdkLockCycleTest {
             return switch (this) {
                 case VIRTUAL, CONTINUATION, THREADS -> watched(Backend.valueOf(name()), name);
                 case VIRTUAL_THREAD_FACTORY ->
-                    watched(Backend.THREADS, name).threadFactory(Thread.ofVirtual().factory());
+                    watched(Backend.THREADS, name)
+                            .threadFactory(Thread.ofVirtual().factory());
                 case NO_FLAG -> watched(Backend.THREADS, name);
             };
         }
@@ -151,7 +152,8 @@ class JdkLockCycleTest {
     void inJsonACycleRefersOnlyToTheSnapshotsOwnTasks() {
         assertThat(said(Setup.VIRTUAL, "[TASK, PLATFORM_THREAD] [REENTRANT, REENTRANT]", "json"))
                 .startsWith("{\"version\":1,")
-                .contains("\"cycles\":[[{\"task\":1,\"wait\":0,\"through\":[{\"wait\":1,\"label\":\"thread \\\"b\\\"\"");
+                .contains(
+                        "\"cycles\":[[{\"task\":1,\"wait\":0,\"through\":[{\"wait\":1,\"label\":\"thread \\\"b\\\"\"");
     }
 
     @ParameterizedTest
@@ -257,7 +259,9 @@ class JdkLockCycleTest {
             for (List<Snapshot.Step> cycle : snapshot.cycles()) {
                 for (Snapshot.Step step : cycle) {
                     members.add(step.task().name());
-                    step.through().forEach(outside -> members.add(outside.task().name().split("\"", -1)[1]));
+                    step.through()
+                            .forEach(
+                                    outside -> members.add(outside.task().name().split("\"", -1)[1]));
                 }
             }
             OUT.put(each + "cycles", String.join("", members));

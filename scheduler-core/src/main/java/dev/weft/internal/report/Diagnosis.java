@@ -24,7 +24,8 @@ public final class Diagnosis {
 
     /** Returns the most telling cause: a cycle, or else a holder that has ended, or else that nobody is left. */
     public static String summary(Snapshot snapshot) {
-        if (!snapshot.cycles().isEmpty()) return summary(WaitGraph.whole(snapshot.cycles().getFirst()));
+        if (!snapshot.cycles().isEmpty())
+            return summary(WaitGraph.whole(snapshot.cycles().getFirst()));
         List<TaskInfo> tasks = snapshot.tasks();
         for (TaskInfo task : tasks) {
             Abandoned abandoned = abandoned(task);
@@ -59,10 +60,12 @@ public final class Diagnosis {
     }
 
     private static String members(List<Step> cycle) {
-        long outsiders = cycle.stream().map(Step::task).filter(Phrases::isOutsider).count();
+        long outsiders =
+                cycle.stream().map(Step::task).filter(Phrases::isOutsider).count();
         if (outsiders == 0) return Phrases.number(cycle.size()) + " tasks";
         if (cycle.size() == 2) {
-            return Phrases.label(cycle.getFirst().task()) + " and " + Phrases.label(cycle.getLast().task());
+            return Phrases.label(cycle.getFirst().task()) + " and "
+                    + Phrases.label(cycle.getLast().task());
         }
         return Phrases.count(cycle.size() - outsiders, "task", "tasks") + " and "
                 + Phrases.count(outsiders, "outsider", "outsiders");

@@ -58,8 +58,7 @@ public final class Records {
             boolean hasEnded,
             boolean holds,
             String role,
-            @Nullable StackTraceElement since)
-            implements WaitInfo.Blocker {
+            @Nullable StackTraceElement since) implements WaitInfo.Blocker {
         @Override
         public OptionalLong taskId() {
             return id < 0 ? OptionalLong.empty() : OptionalLong.of(id);

@@ -43,9 +43,8 @@ public final class TextReport {
         var text = new StringBuilder();
         List<List<Step>> cycles = WaitGraph.wholeCycles(snapshot);
         appendCycles(text, cycles);
-        List<TaskInfo> inCycles = cycles.stream()
-                .flatMap(cycle -> cycle.stream().map(Step::task))
-                .toList();
+        List<TaskInfo> inCycles =
+                cycles.stream().flatMap(cycle -> cycle.stream().map(Step::task)).toList();
         Set<Long> listed = idsOf(inCycles);
         List<TaskInfo> others = snapshot.tasks().stream()
                 .filter(task -> !listed.contains(task.id()))
@@ -138,8 +137,8 @@ public final class TextReport {
         text.append(snapshot.counters());
         appendCycles(text, WaitGraph.wholeCycles(snapshot));
         Map<List<StackTraceElement>, Integer> stacks = new IdentityHashMap<>();
-        for (TaskGroup group :
-                TaskGroup.of(WaitGraph.withOutsiders(snapshot), task -> stacks.computeIfAbsent(task.stack(), _ -> stacks.size()))) {
+        for (TaskGroup group : TaskGroup.of(
+                WaitGraph.withOutsiders(snapshot), task -> stacks.computeIfAbsent(task.stack(), _ -> stacks.size()))) {
             text.append("\n\n  ").append(group.describe(age(group), false));
             text.append(frames(group.first()));
         }

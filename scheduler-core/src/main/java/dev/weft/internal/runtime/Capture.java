@@ -123,7 +123,8 @@ final class Capture {
             if (seen.lock() != null || !seen.waits().isEmpty()) all.add(copy(seen));
         }
         var graph = new WaitGraph(all);
-        List<List<Step>> cycles = graph.cycles().stream().filter(this::stillStands).toList();
+        List<List<Step>> cycles =
+                graph.cycles().stream().filter(this::stillStands).toList();
         var snapshot =
                 new SnapshotRecord(scheduler.name(), scheduler.backend, scheduler.clock.now(), counters, own, cycles);
         return new Survey(snapshot, graph, blocked, open);
@@ -236,7 +237,8 @@ final class Capture {
         boolean ended = party.hasEnded();
         if (ownTask(party) instanceof TaskState task) {
             if (metTasks != null && metTasks.add(task)) unvisited.add(party);
-            return new Records.BlockerRecord(Phrases.label(task.id(), task.name()), task.id(), ended, holds, role, since);
+            return new Records.BlockerRecord(
+                    Phrases.label(task.id(), task.name()), task.id(), ended, holds, role, since);
         }
         return new Records.BlockerRecord(party.toString(), idOf(party), ended, holds, role, since);
     }

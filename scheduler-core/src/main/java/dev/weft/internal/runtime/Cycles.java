@@ -141,7 +141,9 @@ final class Cycles {
     /** Returns false if the cycles of these members have come undone meanwhile. */
     private boolean report(Capture.Survey survey, Set<Long> members) {
         List<TaskState> stuck = survey.graph().reaching(members::contains).stream()
-                .map(each -> Objects.requireNonNull(survey.blocked().get(each.id())).party().task())
+                .map(each -> Objects.requireNonNull(survey.blocked().get(each.id()))
+                        .party()
+                        .task())
                 .filter(task -> task != null && task.scheduler == scheduler)
                 .toList();
         Snapshot snapshot = Snapshots.take(scheduler, () -> stuck);

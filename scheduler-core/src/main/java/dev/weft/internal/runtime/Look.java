@@ -64,7 +64,8 @@ final class Look {
         Waiter waiter = party.waiter();
         boolean timed = waiter != null && waiter.timed;
         // An ordinary thread may have read the clock while it stood.
-        OptionalInt since = party.task() instanceof TaskState task ? OptionalInt.of(task.parkedAt) : OptionalInt.empty();
+        OptionalInt since =
+                party.task() instanceof TaskState task ? OptionalInt.of(task.parkedAt) : OptionalInt.empty();
         if (state == State.PARKED && waiter != null) {
             List<Wait> waits = Wait.of(waiter);
             if (waiter.isUnclaimed()) return new Sighting(party, state, timed, waits, null, since);

@@ -41,7 +41,8 @@ record Wait(GuardState guard, Operation operation) {
      */
     static Object blockerOf(Waiter task) {
         Object on = task.waitingOn;
-        if (on instanceof GuardState guard) return guard.describer != GuardState.NOTHING_TO_ADD ? guard.describer : guard;
+        if (on instanceof GuardState guard)
+            return guard.describer != GuardState.NOTHING_TO_ADD ? guard.describer : guard;
         return on == null ? Sleep.BLOCKER : Select.BLOCKER;
     }
 

@@ -110,7 +110,10 @@ final class Watch {
     }
 
     private boolean isWorthInspecting() {
-        return cyclePace.isDue(activeAt) || suspicions.mayHaveNews(activeAt) || longParks.mayHaveNews(activeAt) || isDueForBean();
+        return cyclePace.isDue(activeAt)
+                || suspicions.mayHaveNews(activeAt)
+                || longParks.mayHaveNews(activeAt)
+                || isDueForBean();
     }
 
     private boolean isDueForBean() {
