@@ -7,6 +7,7 @@ import dev.weft.internal.runtime.Text;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** The words that reports have for one task, wait or number. */
 public final class Phrases {
     private static final int MOST_BLOCKERS = 3;
+    private static final Set<String> LOCKING = Set.of("lock", "read lock", "write lock", "hold");
 
     private Phrases() {}
 
@@ -42,7 +44,7 @@ public final class Phrases {
     }
 
     static boolean isLock(WaitInfo wait) {
-        return wait.operation().endsWith("lock") || wait.operation().equals("hold");
+        return LOCKING.contains(wait.operation());
     }
 
     /** Returns {@code Mutex} for {@code Mutex "savings"} or {@code Mutex#3}, and a JDK lock without its hash. */
@@ -113,10 +115,8 @@ public final class Phrases {
             case "blocking" -> "for a " + primitive;
             case "send" -> "to send on " + primitive;
             case "receive" -> "to receive from " + primitive;
-            default ->
-                operation.endsWith(" lock")
-                        ? "for the " + operation + " of " + primitive
-                        : "in " + operation + " on " + primitive;
+            case "read lock", "write lock" -> "for the " + operation + " of " + primitive;
+            default -> "in " + operation + " on " + primitive;
         };
     }
 
