@@ -1,5 +1,7 @@
 package dev.weft.spi;
 
+import dev.weft.internal.runtime.Waits;
+import java.util.concurrent.CancellationException;
 import dev.weft.Task;
 import dev.weft.internal.runtime.CancelBatch;
 import dev.weft.internal.runtime.CleanExits;
@@ -51,6 +53,14 @@ public abstract sealed class CancelScope implements AutoCloseable permits Scope 
      */
     public static void throwIfCancelled(Operation operation, Guard guard) {
         Waiter.ofCaller().throwIfCancelled(operation, guard);
+    }
+
+    /**
+     * Turns the caller's cancellation into what an interruptible method of the JDK throws, and clears the interrupt flag
+     * as those do. If the catcher sets the flag again, that ends with the cancelled scope.
+     */
+    public static InterruptedException asInterruption(CancellationException cancellation) {
+        return Waits.asInterruption(Objects.requireNonNull(cancellation, "the cancellation is null"));
     }
 
     /** Returns whether the first to cancel a task was its scheduler's shutdown. */

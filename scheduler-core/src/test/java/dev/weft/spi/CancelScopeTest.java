@@ -99,6 +99,17 @@ class CancelScopeTest {
         assertThat(Thread.interrupted()).isTrue();
     }
 
+    @Test
+    void someoneElsesInterruptThatArrivesDuringCleanupSurvivesToo() {
+        try (var scope = CancelScope.open()) {
+            scope.cancel();
+            assertThat(waitsAreCancelled()).isTrue();
+            Thread.currentThread().interrupt();
+            assertThat(waitsAreCancelled()).isTrue();
+        }
+        assertThat(Thread.interrupted()).isTrue();
+    }
+
     @OnEveryBackend
     void aCancelThatRacesWithTheCloseNeverLeaksOut(Backend backend) throws InterruptedException {
         var latest = new AtomicReference<CancelScope>();

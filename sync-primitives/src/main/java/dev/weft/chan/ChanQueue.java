@@ -1,10 +1,10 @@
 package dev.weft.chan;
 
+import dev.weft.spi.CancelScope;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
 import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.WaitNode;
-import dev.weft.support.Failures;
 import dev.weft.support.Patience;
 import java.util.AbstractQueue;
 import java.util.Collection;
@@ -46,7 +46,7 @@ final class ChanQueue<T> extends AbstractQueue<T> implements BlockingQueue<T> {
         try {
             return channel.put(value, Chan.SEND, Patience.of(timeout, unit));
         } catch (CancellationException e) {
-            throw Failures.interruption(e);
+            throw CancelScope.asInterruption(e);
         }
     }
 
@@ -60,7 +60,7 @@ final class ChanQueue<T> extends AbstractQueue<T> implements BlockingQueue<T> {
         try {
             return channel.receive();
         } catch (CancellationException e) {
-            throw Failures.interruption(e);
+            throw CancelScope.asInterruption(e);
         }
     }
 
@@ -69,7 +69,7 @@ final class ChanQueue<T> extends AbstractQueue<T> implements BlockingQueue<T> {
         try {
             return channel.poll(Chan.RECEIVE, Patience.of(timeout, unit));
         } catch (CancellationException e) {
-            throw Failures.interruption(e);
+            throw CancelScope.asInterruption(e);
         }
     }
 

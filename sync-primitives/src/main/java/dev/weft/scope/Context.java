@@ -195,7 +195,7 @@ public sealed class Context {
     private ContextException errorOfRegion() {
         ContextException error = errorNow();
         // A region's deadline is on its own clock, which may be ahead of this context's.
-        return error == null ? Ending.timeout().error() : error;
+        return error == null ? Objects.requireNonNull(lifetime).earlyTimeout().error() : error;
     }
 
     private @Nullable ContextException errorNow() {
@@ -294,7 +294,7 @@ public sealed class Context {
 
         private void end(@Nullable Throwable cause) {
             SchedulerWaiter.checkpoint(CANCEL, own.guard());
-            own.end(Ending.cancellation(cause));
+            own.end(Ending.cancellation(cause, own));
         }
     }
 }

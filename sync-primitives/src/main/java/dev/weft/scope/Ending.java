@@ -8,26 +8,28 @@ import org.jspecify.annotations.Nullable;
 final class Ending {
     private final boolean timedOut;
     private final @Nullable Throwable cause;
+    private final long contextMadeAt;
     private final AtomicReference<@Nullable ContextException> error = new AtomicReference<>();
 
-    private Ending(boolean timedOut, @Nullable Throwable cause) {
+    private Ending(boolean timedOut, @Nullable Throwable cause, Lifetime ended) {
+        this.contextMadeAt = ended.madeAt;
         this.timedOut = timedOut;
         this.cause = cause;
     }
 
-    static Ending timeout() {
-        return new Ending(true, null);
+    static Ending timeout(Lifetime ended) {
+        return new Ending(true, null, ended);
     }
 
-    static Ending cancellation(@Nullable Throwable cause) {
-        return new Ending(false, cause);
+    static Ending cancellation(@Nullable Throwable cause, Lifetime ended) {
+        return new Ending(false, cause, ended);
     }
 
     /** Returns the same exception every time. Call it with no guard held. */
     ContextException error() {
         ContextException known = error.get();
         if (known != null) return known;
-        var made = new ContextException(timedOut, cause);
+        var made = new ContextException(timedOut, cause, contextMadeAt);
         TaskOwner.markShared(made);
         if (cause != null) TaskOwner.markShared(cause);
         known = error.compareAndExchange(null, made);

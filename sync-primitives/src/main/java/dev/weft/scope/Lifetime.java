@@ -1,5 +1,6 @@
 package dev.weft.scope;
 
+import dev.weft.support.Failures;
 import dev.weft.spi.CancelScope;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
@@ -41,6 +42,7 @@ final class Lifetime implements Selectable {
         }
     }
 
+    final long madeAt = Failures.moment();
     private final Guard guard;
     private final @Nullable Deadline deadline;
     private volatile @Nullable Ending ending;
@@ -213,6 +215,11 @@ final class Lifetime implements Selectable {
         return waiters;
     }
 
+    /** Returns a timeout for a region whose own clock has reached the deadline first. */
+    Ending earlyTimeout() {
+        return Ending.timeout(deadline == null ? this : deadline.owner);
+    }
+
     private boolean ownsItsDeadline() {
         return deadline != null && deadline.owner == this;
     }
@@ -225,7 +232,7 @@ final class Lifetime implements Selectable {
 
     private void expireIfDue(WakeUps wakeUps) {
         Deadline passed = ending == null ? passedDeadline() : null;
-        if (passed != null) passed.owner.endSubtree(Ending.timeout(), wakeUps);
+        if (passed != null) passed.owner.endSubtree(Ending.timeout(passed.owner), wakeUps);
     }
 
     /** Walks the subtree by its links, parents first, since it may be far deeper than the stack. */
@@ -237,7 +244,7 @@ final class Lifetime implements Selectable {
             if (child != null) {
                 boolean endedFirst = child.ownsItsDeadline()
                         && Objects.requireNonNull(child.deadline).hasPassed();
-                child.finish(endedFirst ? Ending.timeout() : Objects.requireNonNull(node.ending), wakeUps);
+                child.finish(endedFirst ? Ending.timeout(child) : Objects.requireNonNull(node.ending), wakeUps);
                 node = child;
             } else {
                 Lifetime above = node.parent;

@@ -1,8 +1,8 @@
 package dev.weft.sync;
 
+import dev.weft.spi.CancelScope;
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.SchedulerWaiter;
-import dev.weft.support.Failures;
 import dev.weft.support.Patience;
 import java.time.Duration;
 import java.time.Instant;
@@ -70,7 +70,7 @@ final class LockCondition implements Condition {
         try {
             return cond.await(Cond.AWAIT, nanos);
         } catch (CancellationException cancellation) {
-            throw Failures.interruption(cancellation);
+            throw CancelScope.asInterruption(cancellation);
         }
     }
 }

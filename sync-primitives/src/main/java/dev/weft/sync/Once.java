@@ -40,7 +40,8 @@ public final class Once {
      * Runs {@code body} if this is the first call, and otherwise waits until the first call's body has ended. May switch.
      *
      * <p>A body that throws has still run: its own caller gets the exception, and all others return normally. But if it
-     * ends because its caller was cancelled, the next caller runs its own body instead. A call from inside the body
+     * throws while its caller is cancelled, or with the error of a context that it did not make itself, the next caller
+     * runs its own body instead. A call from inside the body
      * waits for itself.
      *
      * @throws CancellationException if the caller is cancelled on entry or while it waits
@@ -59,10 +60,11 @@ public final class Once {
 
     private <X extends Exception> void runAsFirst(Body<X> body) throws X {
         boolean cancelled = false;
+        long begunAt = Failures.beginSharedCall();
         try {
             body.run();
         } catch (Throwable thrown) {
-            cancelled = Failures.isCancellation(thrown);
+            cancelled = Failures.isCallersOwn(thrown, begunAt);
             throw thrown;
         } finally {
             if (cancelled) call.resign();
@@ -91,13 +93,14 @@ public final class Once {
 
         @Override
         public void run() {
+            long begunAt = Failures.beginSharedCall();
             try {
                 value = Objects.requireNonNull(compute).get();
                 failure = null;
             } catch (Throwable thrown) {
                 // Should once judge otherwise and finish, the failure is what later callers get.
                 failure = thrown;
-                if (Failures.isCancellation(thrown)) throw thrown;
+                if (Failures.isCallersOwn(thrown, begunAt)) throw thrown;
                 TaskOwner.markShared(thrown);
             }
             compute = null;

@@ -1,9 +1,9 @@
 package dev.weft.sync;
 
+import dev.weft.spi.CancelScope;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.SchedulerWaiter;
-import dev.weft.support.Failures;
 import dev.weft.support.Patience;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
@@ -58,7 +58,7 @@ abstract class ParkingLock implements Lock {
         try {
             return acquire(SchedulerWaiter.checkpoint(operation, guard()), operation, nanos);
         } catch (CancellationException cancellation) {
-            throw Failures.interruption(cancellation);
+            throw CancelScope.asInterruption(cancellation);
         }
     }
 }

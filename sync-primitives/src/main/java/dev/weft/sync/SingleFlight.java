@@ -42,7 +42,8 @@ public final class SingleFlight<K, V extends @Nullable Object> {
      * and returns its result, or throws its exception, the very same object. Weft suppresses nothing on an
      * exception that was shared in this way, and logs later failures instead. May switch.
      *
-     * <p>If the body ends because its caller was cancelled, the oldest waiter runs its own body instead. A body that
+     * <p>If the body throws while its caller is cancelled, or with the error of a context that it did not make itself,
+     * the oldest waiter runs its own body instead. A body that
      * asks for its own key waits for itself.
      *
      * @throws CancellationException if the caller is cancelled on entry or while it waits; the call goes on without it
@@ -92,12 +93,13 @@ public final class SingleFlight<K, V extends @Nullable Object> {
             SchedulerWaiter caller, KeyTable.Entry<K, Flight<V>> entry, Flight<V> flight, ValueBody<V, X> body)
             throws X {
         boolean handedOver = false;
+        long begunAt = Failures.beginSharedCall();
         try {
             V value = body.call();
             flight.value = value;
             return value;
         } catch (Throwable thrown) {
-            if (Failures.isCancellation(thrown)) {
+            if (Failures.isCallersOwn(thrown, begunAt)) {
                 handedOver = flight.call.handOver(caller);
                 if (!handedOver) flight.abandoned = true;
             } else {

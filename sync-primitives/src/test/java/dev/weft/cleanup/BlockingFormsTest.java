@@ -1,5 +1,9 @@
 package dev.weft.cleanup;
 
+import java.io.InterruptedIOException;
+import dev.weft.scope.ContextException;
+import dev.weft.scope.Context;
+import dev.weft.Body;
 import static dev.weft.Weft.abandonable;
 import static dev.weft.Weft.blocking;
 import static dev.weft.Weft.go;
@@ -159,6 +163,23 @@ class BlockingFormsTest {
                                 }))
                         .isInstanceOf(CancellationException.class);
                 assertThat(seen).containsExactly(true, "end of input");
+            }
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aClientThatReportsOnCancelAsAnInterruptionEndsCleanly(Place place) throws Exception {
+        var stop = new CountDownLatch(1);
+        place.run(() -> {
+            try (var request = Context.background().withCancel()) {
+                Body<Exception> call = () -> {
+                    request.cancel();
+                    stop.await();
+                    throw new InterruptedIOException("call cancelled");
+                };
+                assertThatThrownBy(() -> request.run(() -> blocking(call, stop::countDown)))
+                        .isInstanceOf(ContextException.class);
             }
         });
     }

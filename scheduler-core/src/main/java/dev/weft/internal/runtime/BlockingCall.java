@@ -149,7 +149,8 @@ public final class BlockingCall<T extends @Nullable Object> implements BlockingP
                 BlockingPool.withdraw(this);
                 throw e;
             }
-            if (found == Stage.ENDED) logIfAbandoned();
+            // A failure that came first is not the cancellation's doing.
+            if (found == Stage.ENDED && failure != null) return null;
             cancelBody();
             return e;
         }
@@ -170,8 +171,9 @@ public final class BlockingCall<T extends @Nullable Object> implements BlockingP
     }
 
     private <X extends Exception> T outcome() throws X {
-        if (thrown != null) throw Waits.<X>rethrow(thrown);
-        return Waits.<T>present(result);
+        if (thrown == null) return Waits.<T>present(result);
+        if (CleanExits.isOwnInterruption(thrown)) CleanExits.keepAsFailure(thrown);
+        throw Waits.<X>rethrow(thrown);
     }
 
     @Override
@@ -203,8 +205,7 @@ public final class BlockingCall<T extends @Nullable Object> implements BlockingP
             result = own.extras().cancellation.uninterrupted(body);
         } catch (Throwable e) {
             thrown = e;
-            CleanExits.keepIfInterruption(e);
-            failure = own.seesCancellation(false) ? CleanExits.failureIn(e) : e;
+            failure = own.seesCancellation(false) && !CleanExits.isOwnInterruption(e) ? CleanExits.failureIn(e) : e;
         }
     }
 
@@ -221,11 +222,9 @@ public final class BlockingCall<T extends @Nullable Object> implements BlockingP
     private void end() {
         boolean givenUp = !stage.compareAndSet(Stage.RUNNING, Stage.ENDED);
         returned.open();
-        if (givenUp) logIfAbandoned();
-    }
-
-    private void logIfAbandoned() {
-        if (abandonable && failure != null) Log.error("A call that " + caller + " had abandoned failed", failure);
+        if (givenUp && abandonable && failure != null) {
+            Log.error("A call that " + caller + " had abandoned failed", failure);
+        }
     }
 
     @Override

@@ -74,8 +74,11 @@ final class Cancellation {
         }
         awaitInterrupts();
         if (interruptIsOurs && !level.forced) Thread.interrupted();
-        // Code that hears of it as an InterruptedException sets the flag again, which must end with the region too.
-        if (!Thread.currentThread().isInterrupted()) interruptIsOurs = true;
+    }
+
+    /** In the waiter: code that hears of it as an InterruptedException sets the flag, which must end with the region. */
+    void expectFlagToBeRestored() {
+        if (level.cancelledRegions > 0 && !Thread.currentThread().isInterrupted()) interruptIsOurs = true;
     }
 
     /**

@@ -60,13 +60,11 @@ public final class CleanExits {
         }
     }
 
-    /** For a body that Weft never interrupts: what looks like an interruption there, such as a client's timeout, is none. */
-    static void keepIfInterruption(Throwable thrown) {
+    /** For a body that Weft never interrupts: whether it threw an interruption of its own, such as a client's timeout. */
+    static boolean isOwnInterruption(Throwable thrown) {
         List<Throwable> chain = chainOf(thrown);
-        if (chain.stream().anyMatch(CleanExits::isInterruption)
-                && chain.stream().noneMatch(CancellationException.class::isInstance)) {
-            LOOK_ALIKES.add(thrown);
-        }
+        return chain.stream().anyMatch(CleanExits::isInterruption)
+                && chain.stream().noneMatch(CancellationException.class::isInstance);
     }
 
     private static boolean isCancellation(Throwable thrown, CancelLevel level, boolean suppressed) {

@@ -105,7 +105,8 @@ public final class Waits {
     }
 
     /** Turns a cancelled wait into what an interruptible method of the JDK throws, which clears the flag. */
-    static InterruptedException asInterruption(CancellationException cancelled) {
+    public static InterruptedException asInterruption(CancellationException cancelled) {
+        Waiter.ofCaller().extras().cancellation.expectFlagToBeRestored();
         Thread.interrupted();
         var interruption = new InterruptedException(cancelled.getMessage());
         interruption.initCause(cancelled);
