@@ -1,10 +1,11 @@
 package dev.weft.internal.runtime;
 
-import java.util.Arrays;
 import dev.weft.Body;
 import dev.weft.ValueBody;
+import dev.weft.internal.jdk.Interrupts;
 import dev.weft.internal.jdk.JdkWaits;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -226,7 +227,7 @@ final class Cancellation {
     private void interrupt(@Nullable Thread thread) {
         if (thread == null) return;
         if (!thread.isInterrupted()) interruptIsOurs = true;
-        thread.interrupt();
+        Interrupts.send(thread);
     }
 
     /** Under the lock: returns whether the caller is to send the forced interrupt. */
