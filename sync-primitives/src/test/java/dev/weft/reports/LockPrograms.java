@@ -338,7 +338,7 @@ final class LockPrograms {
         for (Runner runner : List.of(TASK, TASK, TASK, PLATFORM_THREAD, VIRTUAL_THREAD)) {
             stage.go(runner, "worker", () -> {
                 while (true) {
-                    for (AnyLock lock : locks) lock.holding(true, () -> Thread.sleep(1));
+                    for (AnyLock lock : locks) lock.holding(true, () -> Thread.sleep(5));
                 }
             });
         }

@@ -1,12 +1,14 @@
 package dev.weft.internal.jdk;
 
 import dev.weft.internal.jdk.Monitors.View;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,13 +27,15 @@ public final class LockOwners {
     private final Supplier<Stream<Thread>> bystanders;
     private final Map<Thread, View> views = new IdentityHashMap<>();
     private final Map<Object, Thread> owners = new IdentityHashMap<>();
+    private final List<Thread> notified = new ArrayList<>();
+    private @Nullable Iterator<Thread> unreadSuspects;
     private @Nullable Iterator<Thread> unreadBystanders;
 
     /**
      * Needs {@link #USABLE}.
      *
-     * @param suspects the threads that are all read when the first monitor's owner is sought
-     * @param bystanders the threads that are read after those, until the owner is found
+     * @param suspects the threads that are read, in order, until a monitor's owner is found
+     * @param bystanders the threads that are read after those, for a thread that is entering the monitor
      */
     public LockOwners(Supplier<Stream<Thread>> suspects, Supplier<Stream<Thread>> bystanders) {
         this.suspects = suspects;
@@ -75,31 +79,41 @@ public final class LockOwners {
     private @Nullable LockWait monitorAwaitedBy(Thread thread) {
         View view = read(thread);
         if (view.awaited() == null && !view.inWait()) return null;
-        readSuspects();
+        if (view.awaited() == null) readSuspectsUntil(() -> releasedBy(thread, view) != null);
         Object monitor = view.awaited() != null ? view.awaited() : releasedBy(thread, view);
         if (monitor == null) return null;
-        // Nobody holds the monitor of most threads in Object.wait, so a search for its owner would be in vain.
-        Thread owner = view.inWait() ? owners.get(monitor) : ownerOf(monitor);
+        // Nobody holds the monitor of most threads in Object.wait, so a wider search would be in vain.
+        Thread owner = ownerOf(monitor, !view.inWait());
         if (owner == thread || (view.inWait() && owner == null)) return null;
         return LockWait.forMonitor(
                 monitor.getClass().getName(), System.identityHashCode(monitor), owner, view.inWait());
     }
 
-    private void readSuspects() {
-        if (unreadBystanders != null) return;
-        suspects.get().forEach(this::read);
-        views.forEach((thread, view) -> {
-            if (view.inWait() && view.awaited() == null && releasedBy(thread, view) instanceof Object released) {
-                noteOwner(thread, view, released);
-            }
-        });
-        unreadBystanders = bystanders.get().iterator();
+    private @Nullable Thread ownerOf(Object monitor, boolean amongBystandersToo) {
+        readSuspectsUntil(() -> owners.containsKey(monitor));
+        if (amongBystandersToo && !owners.containsKey(monitor)) {
+            if (unreadBystanders == null) unreadBystanders = bystanders.get().iterator();
+            while (!owners.containsKey(monitor) && unreadBystanders.hasNext()) read(unreadBystanders.next());
+        }
+        return owners.get(monitor);
     }
 
-    private @Nullable Thread ownerOf(Object monitor) {
-        Iterator<Thread> unread = Objects.requireNonNull(unreadBystanders);
-        while (!owners.containsKey(monitor) && unread.hasNext()) read(unread.next());
-        return owners.get(monitor);
+    private void readSuspectsUntil(BooleanSupplier found) {
+        if (unreadSuspects == null) unreadSuspects = suspects.get().iterator();
+        while (!found.getAsBoolean()) {
+            if (!unreadSuspects.hasNext()) {
+                notified.forEach(this::settle);
+                notified.clear();
+                return;
+            }
+            read(unreadSuspects.next());
+        }
+    }
+
+    /** Once it is known which monitor a notified thread waits for, it surely holds the rest. */
+    private void settle(Thread thread) {
+        View view = read(thread);
+        if (releasedBy(thread, view) instanceof Object released) noteOwner(thread, view, released);
     }
 
     private View read(Thread thread) {
@@ -108,7 +122,8 @@ public final class LockOwners {
         view = Objects.requireNonNullElse(Monitors.of(thread), UNREADABLE);
         views.put(thread, view);
         // A thread in Object.wait that names no monitor has released one of those it entered, so none is sure.
-        if (!view.inWait() || view.awaited() != null) noteOwner(thread, view, view.awaited());
+        if (view.inWait() && view.awaited() == null) notified.add(thread);
+        else noteOwner(thread, view, view.awaited());
         return view;
     }
 

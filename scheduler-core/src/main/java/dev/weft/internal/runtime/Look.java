@@ -51,7 +51,9 @@ final class Look {
         return new Look(
                 scheduler,
                 Look::stuckThreads,
-                () -> everyThread(scheduler).filter(Look::isReadable).limit(MOST_BYSTANDERS));
+                () -> Stream.concat(AllThreads.platform(), everyThread(scheduler))
+                        .filter(Look::isReadable)
+                        .limit(MOST_BYSTANDERS));
     }
 
     /** Finds a monitor's owner only among these. */
@@ -104,11 +106,11 @@ final class Look {
         return tasks;
     }
 
-    /** The scheduler's own are listed apart, since the JVM can be told not to track virtual threads. */
+    /** The scheduler's own come first, as the likeliest owners. Most of them come again later. */
     private static Stream<Thread> everyThread(SchedulerCore scheduler) {
         Stream<Thread> own =
                 scheduler.dispatcher.tasks().stream().map(task -> task.thread).filter(Objects::nonNull);
-        return Stream.concat(Stream.concat(AllThreads.platform(), own), AllThreads.virtual());
+        return Stream.concat(Stream.concat(own, AllThreads.platform()), AllThreads.virtual());
     }
 
     /** A carrier may be switching stacks, unless the bare continuation on it waits. */
