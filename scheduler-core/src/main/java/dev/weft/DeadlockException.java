@@ -3,8 +3,9 @@ package dev.weft;
 import dev.weft.diagnostics.Snapshot;
 
 /**
- * Every task waits for another and nothing outside can wake any, or one task keeps the carrier in a wait that cannot
- * end. The message says who waits for whom, and where.
+ * Every task waits with no time limit and nothing else in the JVM can wake any, or one task keeps the carrier in a wait
+ * that cannot end. After {@link Scheduler.Builder#failOnSuspicion} it is also thrown for a deadlock that is only
+ * suspected. The message says who waits for whom, and where.
  */
 public final class DeadlockException extends RuntimeException {
     private static final long serialVersionUID = 1;

@@ -170,7 +170,10 @@ public final class Scheduler implements Executor, AutoCloseable {
             return this;
         }
 
-        /** Ends the scheduler with a {@link DeadlockException} when a deadlock is only suspected, instead of logging. */
+        /**
+         * Ends the scheduler with a {@link DeadlockException} when a deadlock is only suspected, instead of logging. It
+         * overrides {@code -Dweft.suspicion}, which is {@code log}, {@code fail} or {@code off} for the whole JVM.
+         */
         public Builder failOnSuspicion() {
             settings.failOnSuspicion = true;
             return this;

@@ -30,7 +30,7 @@ public final class Weft {
      * <p>The first failure of main or of an unowned task is thrown, with later ones suppressed on it. If main ends
      * because it was cancelled, what it threw is thrown.
      *
-     * @throws DeadlockException if all tasks wait for each other
+     * @throws DeadlockException if all tasks wait, and nothing else in the JVM could wake one
      * @throws TaskFailedException around another task's checked exception
      * @throws IllegalStateException inside a task, or if the JVM lacks the backend's flag
      */

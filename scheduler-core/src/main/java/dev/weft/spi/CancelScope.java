@@ -26,7 +26,7 @@ public abstract sealed class CancelScope implements AutoCloseable permits Scope 
     }
 
     /**
-     * Like {@link #open()}, for a scope that users of a primitive can cancel. If outsiders can reach that primitive, a
+     * Like {@link #open()}, for a scope that users of a primitive can cancel. If that primitive is shared, a
      * wait that the cancellation would end is no deadlock.
      *
      * @param deadline when it cancels itself, on the caller's clock, or {@link SchedulerClock#NEVER}. Until then it

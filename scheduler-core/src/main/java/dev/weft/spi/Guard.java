@@ -46,7 +46,10 @@ public abstract sealed class Guard implements Comparable<Guard> permits GuardSta
     /** Names the primitive in reports. The name is treated as plain text. */
     public abstract void name(String name);
 
-    /** Declares that threads outside the scheduler use the primitive, so that a wait on it is never a deadlock. */
+    /**
+     * Declares that something outside the run uses the primitive. While a task waits on it, a sleep of all tasks is
+     * neither thrown nor logged as a deadlock, and shutdown does not break that wait.
+     */
     public abstract void share();
 
     /** Returns whether {@link #share} was called. */

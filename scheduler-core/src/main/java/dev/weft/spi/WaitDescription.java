@@ -3,8 +3,8 @@ package dev.weft.spi;
 /**
  * What a {@link Guard.Describer} says about waiting on its primitive.
  *
- * <p>By default a wait can be part of a deadlock if the primitive was made by the scheduler's own tasks and nobody else
- * has touched it. Once a describer names a holder, the wait goes by its holders instead, so a static lock works too.
+ * <p>Any wait on a primitive that is not {@linkplain Guard#share shared} can be part of a deadlock. Naming its holder
+ * lets reports show a cycle, and lets shutdown tell whether an outsider is about to end the wait.
  */
 public interface WaitDescription {
     /** Returns the operation that is waiting. */

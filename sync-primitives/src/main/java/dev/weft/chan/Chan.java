@@ -80,7 +80,10 @@ public final class Chan<T> extends Ring implements SendChan<T>, ReceiveChan<T> {
         return this;
     }
 
-    /** Declares that a thread from before the run uses this channel, so a wait on it is no deadlock. Returns it. */
+    /**
+     * Declares that something outside the run uses this channel, and returns it. While a task waits on it, a sleep of
+     * all tasks is neither thrown nor logged as a deadlock, and shutdown does not break that wait.
+     */
     public Chan<T> shared() {
         guard.share();
         return this;

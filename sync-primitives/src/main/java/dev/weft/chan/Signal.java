@@ -45,7 +45,10 @@ public final class Signal {
         return this;
     }
 
-    /** Declares that a thread from before the run fires this signal, so a wait on it is no deadlock. Returns it. */
+    /**
+     * Declares that something outside the run fires this signal, and returns it. While a task waits on it, a sleep of
+     * all tasks is neither thrown nor logged as a deadlock, and shutdown does not break that wait.
+     */
     public Signal shared() {
         guard.share();
         return this;

@@ -35,7 +35,10 @@ public final class Ticker implements ReceiveChan<Instant> {
         return this;
     }
 
-    /** Declares that a thread from before the run resets this ticker, so a wait on it is no deadlock. Returns it. */
+    /**
+     * Declares that something outside the run resets this ticker, and returns it. While a task waits on it, a sleep of
+     * all tasks is neither thrown nor logged as a deadlock, and shutdown does not break that wait.
+     */
     public Ticker shared() {
         alarm.guard.share();
         return this;

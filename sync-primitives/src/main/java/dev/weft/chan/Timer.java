@@ -49,7 +49,10 @@ public final class Timer extends Alarm implements ReceiveChan<Instant> {
         return this;
     }
 
-    /** Declares that a thread from before the run resets this timer, so a wait on it is no deadlock. Returns it. */
+    /**
+     * Declares that something outside the run resets this timer, and returns it. While a task waits on it, a sleep of
+     * all tasks is neither thrown nor logged as a deadlock, and shutdown does not break that wait.
+     */
     public Timer shared() {
         guard.share();
         return this;

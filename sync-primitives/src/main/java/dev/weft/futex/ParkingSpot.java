@@ -58,7 +58,10 @@ public final class ParkingSpot {
         return this;
     }
 
-    /** Declares that outside threads wake its waiters, so that waiting here is never a deadlock. Returns it. */
+    /**
+     * Declares that something outside the run wakes the waiters of this table, and returns it. While a task waits here,
+     * a sleep of all tasks is neither thrown nor logged as a deadlock, and shutdown does not break that wait.
+     */
     public ParkingSpot shared() {
         guard.share();
         return this;

@@ -268,8 +268,9 @@ public sealed class Context {
         }
 
         /**
-         * Declares that a thread from before the run cancels this context, so a wait on or under it is no deadlock.
-         * This covers its descendants, and also the contexts that share a cancellable ancestor with it. Returns it.
+         * Declares that something outside the run cancels this context, and returns it. While a task waits on or under
+         * it, a sleep of all tasks is neither thrown nor logged as a deadlock, and shutdown does not break that wait.
+         * This covers its descendants, and also the contexts that share a cancellable ancestor with it.
          */
         public Cancellable shared() {
             own.guard().share();

@@ -65,8 +65,9 @@ public final class Cond {
     }
 
     /**
-     * Declares that outside threads signal this condition, so that waiting on it is never a deadlock. Returns it. A
-     * condition on a shared lock is shared already.
+     * Declares that something outside the run signals this condition, and returns it. While a task waits on it, a sleep
+     * of all tasks is neither thrown nor logged as a deadlock, and shutdown does not break that wait. A condition on a
+     * shared lock is shared already.
      */
     public Cond shared() {
         guard.share();

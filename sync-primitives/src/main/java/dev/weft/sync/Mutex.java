@@ -80,7 +80,10 @@ public final class Mutex extends ParkingLock implements Lock {
         return this;
     }
 
-    /** Declares that outside threads may unlock this mutex, so that waiting for it is never a deadlock. Returns it. */
+    /**
+     * Declares that something outside the run may unlock this mutex, and returns it. While a task waits for it, a sleep
+     * of all tasks is neither thrown nor logged as a deadlock, and shutdown does not break that wait.
+     */
     public Mutex shared() {
         guard.share();
         return this;

@@ -54,7 +54,10 @@ public final class RWMutex implements ReadWriteLock {
         return this;
     }
 
-    /** Declares that outside threads may release this lock, so that waiting for it is never a deadlock. Returns it. */
+    /**
+     * Declares that something outside the run may release this lock, and returns it. While a task waits for it, a sleep
+     * of all tasks is neither thrown nor logged as a deadlock, and shutdown does not break that wait.
+     */
     public RWMutex shared() {
         guard.share();
         return this;

@@ -50,7 +50,10 @@ public final class Semaphore {
         return this;
     }
 
-    /** Declares that outside threads release permits, so that waiting for them is never a deadlock. Returns it. */
+    /**
+     * Declares that something outside the run releases permits of this semaphore, and returns it. While a task waits
+     * for them, a sleep of all tasks is neither thrown nor logged as a deadlock, and shutdown does not break that wait.
+     */
     public Semaphore shared() {
         guard.share();
         return this;

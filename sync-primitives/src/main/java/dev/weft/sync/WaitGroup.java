@@ -44,7 +44,10 @@ public final class WaitGroup {
         return this;
     }
 
-    /** Declares that outside threads count this group down, so that waiting for it is never a deadlock. Returns it. */
+    /**
+     * Declares that something outside the run counts this group down, and returns it. While a task waits for it, a
+     * sleep of all tasks is neither thrown nor logged as a deadlock, and shutdown does not break that wait.
+     */
     public WaitGroup shared() {
         guard.share();
         return this;

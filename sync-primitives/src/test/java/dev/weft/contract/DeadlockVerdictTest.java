@@ -15,8 +15,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import dev.weft.Backend;
+import dev.weft.Body;
 import dev.weft.DeadlockException;
 import dev.weft.Scheduler;
 import dev.weft.Task;
@@ -25,6 +27,7 @@ import dev.weft.chan.Chan;
 import dev.weft.chan.Select;
 import dev.weft.chan.Signal;
 import dev.weft.contract.Verdicts.OlderThread;
+import dev.weft.scope.Context;
 import dev.weft.sync.Held;
 import dev.weft.sync.Mutex;
 import dev.weft.sync.RWMutex;
@@ -39,16 +42,13 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import org.junit.jupiter.api.AfterEach;
 
 /** Which waits make a deadlock. Each rule has a test that must fire and one that must not. */
 @SuppressWarnings("LockNotBeforeTry") // A lock that stays held is how these tests deadlock.
 class DeadlockVerdictTest {
-    private final OlderThread older = new OlderThread();
-
-    @AfterEach
-    void stopOlderThread() {
-        older.close();
+    /** Runs a job on a thread that then ends, since one that lived on would keep every verdict off. */
+    private static void outside(Runnable job) {
+        new Thread(job).start();
     }
 
     @OnEveryBackend
@@ -108,40 +108,33 @@ class DeadlockVerdictTest {
     }
 
     @OnEveryBackend
-    void aChannelMadeOutsideTheRunIsOpen(Backend backend) {
-        var chan = Chan.<Integer>unbuffered();
-        int received = Runs.call(backend, () -> {
-            older.run(lateSend(chan));
-            return chan.receive();
-        });
-        assertThat(received).isOne();
+    void firesOnAChannelThatWasMadeOrUsedOutsideTheRun(Backend backend) {
+        var chan = Chan.<Integer>buffered(1);
+        chan.send(1);
+        assertDeadlocks(backend, () -> chan.send(2));
+    }
+
+    /** Runs a wait that only its being shared keeps from a verdict. */
+    private static void assertSparedInALoneJvm(Backend backend, Body<RuntimeException> wait) {
+        // Nothing could end this run but JUnit's timeout, which is on the list of bystanders.
+        assertThatThrownBy(() -> assertTimeoutPreemptively(ofMillis(100), () -> Runs.run(backend, wait)))
+                .hasMessageContaining("timed out");
     }
 
     @OnEveryBackend
-    void aSharedChannelIsOpen(Backend backend) {
-        int received = Runs.call(backend, () -> {
-            var chan = Chan.<Integer>unbuffered().shared();
-            older.run(lateSend(chan));
-            return chan.receive();
-        });
-        assertThat(received).isOne();
+    void aSharedChannelIsNeverPartOfAVerdict(Backend backend) {
+        assertSparedInALoneJvm(backend, () -> Chan.unbuffered().shared().receive());
     }
 
     @OnEveryBackend
-    void aChannelThatAnOutsiderHasTouchedIsOpen(Backend backend) {
-        int received = Runs.call(backend, () -> {
-            var chan = Chan.<Integer>unbuffered();
-            var touched = new CompletableFuture<Boolean>();
-            older.run(() -> touched.complete(chan.trySend(0)));
-            Weft.await(touched);
-            older.run(lateSend(chan));
-            return chan.receive();
-        });
-        assertThat(received).isOne();
+    void aSharedContextKeepsTheWaitsUnderItOutOfAVerdict(Backend backend) {
+        try (var context = Context.background().withCancel().shared()) {
+            assertSparedInALoneJvm(backend, () -> context.run(new Signal()::await));
+        }
     }
 
     @OnEveryBackend
-    void anOpenChannelThatNobodyWaitsOnDoesNotHoldItOff(Backend backend) {
+    void aSharedChannelThatNobodyWaitsOnDoesNotHoldItOff(Backend backend) {
         assertDeadlocks(backend, () -> {
             Chan.<Integer>buffered(1).shared().send(1);
             Chan.unbuffered().receive();
@@ -149,23 +142,22 @@ class DeadlockVerdictTest {
     }
 
     @OnEveryBackend
-    void oneOpenCaseKeepsASelectOpen(Backend backend) {
-        int winner = Runs.call(backend, () -> {
-            var open = Chan.<Integer>unbuffered().shared();
-            older.run(lateSend(open));
-            return select(Chan.unbuffered().receiving(), open.receiving());
-        });
-        assertThat(winner).isOne();
+    void oneSharedCaseKeepsASelectOutOfAVerdict(Backend backend) {
+        assertSparedInALoneJvm(
+                backend,
+                () -> select(
+                        Chan.unbuffered().receiving(),
+                        Chan.unbuffered().shared().receiving()));
     }
 
     @OnEveryBackend
-    void firesOnASelectWithOnlyClosedCasesOrNone(Backend backend) {
+    void firesOnASelectWithOnlyUnsharedCasesOrNone(Backend backend) {
         assertDeadlocks(backend, () -> select(Chan.unbuffered().receiving(), new Signal().awaiting()));
         assertDeadlocks(backend, Select::select);
     }
 
     @OnEveryBackend
-    void aLockMadeOutsideTheRunGoesByItsHolder(Backend backend) {
+    void firesOnALockMadeOutsideTheRun(Backend backend) {
         var mutex = new Mutex();
         mutex.hold().close();
         assertDeadlocks(backend, () -> {
@@ -179,9 +171,9 @@ class DeadlockVerdictTest {
         Runs.run(backend, () -> {
             var mutex = new Mutex();
             var locked = new CompletableFuture<Boolean>();
-            older.run(() -> locked.complete(mutex.tryLock()));
+            outside(() -> locked.complete(mutex.tryLock()));
             assertThat(Weft.await(locked)).isTrue();
-            older.run(once(Task.current(), mutex::unlock));
+            outside(once(Task.current(), mutex::unlock));
             mutex.lock();
         });
     }
@@ -192,10 +184,10 @@ class DeadlockVerdictTest {
         assertDeadlocks(backend, () -> {
             var lock = new RWMutex();
             var reading = new CompletableFuture<Held>();
-            older.run(() -> reading.complete(lock.holdRead()));
+            outside(() -> reading.complete(lock.holdRead()));
             Held outsiders = Weft.await(reading);
             lock.readLock().lock();
-            older.run(once(Task.current(), () -> {
+            outside(once(Task.current(), () -> {
                 left.set(!lock.readLock().tryLock());
                 outsiders.close();
             }));
@@ -211,7 +203,7 @@ class DeadlockVerdictTest {
         Runs.run(backend, () -> {
             var mutex = new Mutex().shared();
             mutex.lock();
-            older.run(once(Task.current(), mutex::unlock));
+            outside(once(Task.current(), mutex::unlock));
             mutex.lock();
             assertThat(mutex.tryLock()).isFalse();
         });
@@ -264,7 +256,7 @@ class DeadlockVerdictTest {
         var awaited = new AtomicInteger();
         assertDeadlocks(backend, () -> {
             var future = new CompletableFuture<Integer>();
-            older.run(once(Task.current(), () -> future.complete(1)));
+            outside(once(Task.current(), () -> future.complete(1)));
             awaited.set(Weft.await(future));
             new Signal().await();
         });
@@ -286,7 +278,7 @@ class DeadlockVerdictTest {
         var returned = new AtomicBoolean();
         assertDeadlocks(backend, () -> {
             var latch = new CountDownLatch(1);
-            older.run(once(Task.current(), latch::countDown));
+            outside(once(Task.current(), latch::countDown));
             go(() -> {
                 latch.await();
                 returned.set(true);

@@ -3,14 +3,15 @@ package dev.weft.contract;
 import static dev.weft.Weft.sleep;
 import static dev.weft.testing.Runs.awaitParked;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.Backend;
 import dev.weft.Body;
 import dev.weft.DeadlockException;
+import dev.weft.Scheduler;
 import dev.weft.Task;
 import dev.weft.chan.Chan;
-import dev.weft.testing.Runs;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
@@ -19,7 +20,9 @@ final class Verdicts {
     private Verdicts() {}
 
     static void assertDeadlocks(Backend backend, Body<?> program) {
-        assertThatThrownBy(() -> Runs.run(backend, program))
+        // If another test has leaked a thread, this fails with that thread's name, where it would otherwise hang.
+        var scheduler = Scheduler.builder().backend(backend).failOnSuspicion().suspicionThreshold(ofSeconds(10));
+        assertThatThrownBy(() -> scheduler.run(program))
                 .isInstanceOf(DeadlockException.class)
                 .hasMessageStartingWith("all tasks are asleep - deadlock!")
                 .hasNoSuppressedExceptions();
@@ -41,7 +44,7 @@ final class Verdicts {
         };
     }
 
-    /** A thread that is older than the runs it is used in, and so invisible to their verdicts. */
+    /** A pool's thread that is older than the runs it is used in. While it lives, they get no verdict. */
     static final class OlderThread implements AutoCloseable {
         private final ExecutorService pool = Executors.newSingleThreadExecutor();
 

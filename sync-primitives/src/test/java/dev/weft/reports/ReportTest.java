@@ -32,12 +32,9 @@ import org.junit.jupiter.api.Test;
 /** The text of a verdict is part of the product. */
 @SuppressWarnings("LockNotBeforeTry") // Locks stay held on purpose.
 class ReportTest {
-    /** Returns the report without its line numbers and its closing note. */
+    /** Returns the report without its line numbers, and with its last line ended like a text block's. */
     private static String report(Backend backend, Body<?> main) {
-        return verdict(backend, main)
-                .getMessage()
-                .replaceAll("java:\\d+", "java:N")
-                .replaceFirst("(?s)  Note: .*shared\\(\\)\\.$", "");
+        return verdict(backend, main).getMessage().replaceAll("java:\\d+", "java:N") + "\n";
     }
 
     @OnEveryBackend

@@ -14,6 +14,7 @@ import static java.time.Duration.ofHours;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.weft.Backend;
 import dev.weft.Body;
@@ -26,14 +27,12 @@ import dev.weft.chan.Signal;
 import dev.weft.chan.Timer;
 import dev.weft.sync.Mutex;
 import dev.weft.sync.RWMutex;
-import dev.weft.sync.WaitGroup;
 import dev.weft.testing.OnEveryBackend;
 import dev.weft.testing.Runs;
 import dev.weft.testing.WeftLog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -72,11 +71,12 @@ class SuspicionTest {
         startOnEveryBackend("bank", () -> {
             go("heartbeat", Programs::heartbeat);
             var savings = new Mutex().named("savings");
-            Task rent = lockCycle("rent", "refund", new Mutex().named("checking"), savings)
-                    .getFirst();
+            var checking = new Mutex().named("checking");
+            List<Task> cycle = lockCycle("rent", "refund", checking, savings);
             undo.await();
             savings.unlock();
-            rent.join();
+            checking.unlock();
+            cycle.forEach(Task::join);
         });
 
         assertThat(awaitOnEveryBackend("bank"))
@@ -140,10 +140,7 @@ class SuspicionTest {
 
         assertThat(awaitOnEveryBackend("server"))
                 .allSatisfy(report -> assertThat(report)
-                        .contains(
-                                "\"main\" waits at SuspicionTest.java:",
-                                "Chan \"requests\" is known outside",
-                                "shared()"));
+                        .contains("\"main\" waits at SuspicionTest.java:", "might still wake a task:", "shared()"));
         channels.forEach(requests -> requests.send("late"));
         awaitWatchdog(log);
         channels.forEach(Chan::close);
@@ -201,44 +198,20 @@ class SuspicionTest {
     }
 
     @Test
-    void aThreadThatTheProgramStartedHoldsOffTheSuspicionUntilItEnds() {
-        var undeclared = new Signal();
-        var threadsMayEnd = new CompletableFuture<String>();
-        startOnEveryBackend("parent", () -> {
-            new Thread(threadsMayEnd::join).start();
-            undeclared.await();
+    void aSleepLongAfterACycleWasLoggedIsLoggedToo() {
+        var serving = new Signal().shared();
+        var end = new Signal().named("end");
+        startOnEveryBackend("later", () -> {
+            lockCycle();
+            serving.await();
+            end.await();
         });
 
-        awaitWatchdog(log);
-        assertThat(log.containing("parent")).isEmpty();
-        threadsMayEnd.complete("now");
-        awaitOnEveryBackend("parent");
-        undeclared.fire();
-        assertAllReturn();
-    }
-
-    @Test
-    void aThreadThatOpensAClosedWaitLateAndEndsLeavesASuspicion() {
-        var threadsMayGo = new CompletableFuture<String>();
-        var groups = new ConcurrentLinkedQueue<WaitGroup>();
-        startOnEveryBackend("short of one", () -> {
-            var group = new WaitGroup();
-            groups.add(group);
-            group.add(2);
-            new Thread(() -> {
-                        threadsMayGo.join();
-                        group.done();
-                    })
-                    .start();
-            group.await();
-        });
-
-        awaitWatchdog(log);
-        assertThat(log.containing("short of one")).isEmpty();
-        threadsMayGo.complete("now");
-        awaitOnEveryBackend("short of one");
-        groups.forEach(WaitGroup::done);
-        assertAllReturn();
+        awaitOnEveryBackend("later");
+        serving.fire();
+        await().pollInSameThread().until(() -> log.containing("Signal \"end\"").size() == 3);
+        end.fire();
+        for (var run : runs) assertThatThrownBy(run::join).hasMessageContaining("had to abort waits");
     }
 
     @Test
@@ -281,11 +254,49 @@ class SuspicionTest {
         assertThat(log.containing("fatal")).isEmpty();
     }
 
+    private static void withSuspicionProperty(String value, Runnable test) {
+        System.setProperty("weft.suspicion", value);
+        try {
+            test.run();
+        } finally {
+            System.clearProperty("weft.suspicion");
+        }
+    }
+
+    @Test
+    void thePropertyTurnsSuspicionsOffUnlessTheBuilderFailsOnThem() {
+        var end = new Signal();
+        var started = new Signal();
+        withSuspicionProperty("oFf", () -> {
+            start(watched(Backend.VIRTUAL, "muted"), () -> {
+                started.fire();
+                end.await();
+            });
+            started.await();
+            assertThatThrownBy(() ->
+                            watched(Backend.VIRTUAL, "strict").failOnSuspicion().run(end::await))
+                    .hasMessageStartingWith("suspected deadlock");
+        });
+
+        awaitWatchdog(log);
+        end.fire();
+        assertAllReturn();
+        assertThat(log.containing("muted")).isEmpty();
+    }
+
+    @Test
+    void aWrongValueOfThePropertyListsTheRightOnes() {
+        withSuspicionProperty(
+                "true",
+                () -> assertThatThrownBy(() -> Weft.run(() -> {}))
+                        .hasMessage("Unknown value \"true\" in -Dweft.suspicion. Use log, fail or off."));
+    }
+
     @Test
     void aLongerThresholdIsKeptTo() {
-        try (var patient = watched(Backend.VIRTUAL, "patient")
-                .suspicionThreshold(ofHours(1))
-                .start()) {
+        var builder = watched(Backend.VIRTUAL, "patient").suspicionThreshold(ofHours(1));
+        var patient = builder.start();
+        try (var _ = Runs.closingStuck(patient)) {
             patient.submit(Programs::lockCycle).join();
             awaitWatchdog(log);
             assertThat(log.containing("patient")).isEmpty();

@@ -238,7 +238,7 @@ class MutexTest {
 
     @OnEveryBackend
     void aWaiterThatShutdownAbandonedTakesNobodysWakeUp(Backend backend) {
-        var mutex = new Mutex();
+        var mutex = new Mutex().shared();
         mutex.lock();
         var impatient = Scheduler.builder().backend(backend).shutdownGrace(ofMillis(20));
         assertThatThrownBy(() -> impatient.run(() -> awaitParked(go(mutex::lock))))

@@ -114,10 +114,5 @@ final class BarePrograms implements Programs {
         public boolean requestResume() {
             return true; // every lap resumes it
         }
-
-        @Override
-        public void sawVirtualThread() {
-            throw new IllegalStateException("A bare stack starts no thread");
-        }
     }
 }

@@ -5,15 +5,20 @@ import static java.time.Duration.ZERO;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.awaitility.Awaitility.await;
 
 import dev.weft.Backend;
+import dev.weft.Scheduler;
+import dev.weft.chan.Signal;
 import dev.weft.examples.Launcher;
 import dev.weft.testing.ForkedJvm;
 import java.io.IOException;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -41,6 +46,18 @@ class ChatTest {
             }
             assertThat(ana.read()).isEqualTo("* goodbye: end of input");
             assertThat(ana.read()).isNull();
+        }
+    }
+
+    @OnSocketBackends
+    void anIdleServerIsNeverSuspectedOfDeadlock(Backend backend) throws IOException {
+        var stop = new Signal();
+        var strict = Scheduler.builder().backend(backend).failOnSuspicion().suspicionThreshold(ofMillis(100));
+        // Nothing announces the watchdog's silence, so the server idles for several times its threshold.
+        var _ = CompletableFuture.runAsync(stop::fire, CompletableFuture.delayedExecutor(600, MILLISECONDS));
+        try (var listener = ChatServer.listen(0)) {
+            assertThatCode(() -> strict.run(() -> new ChatServer(listener, USUAL, stop).serve()))
+                    .doesNotThrowAnyException();
         }
     }
 

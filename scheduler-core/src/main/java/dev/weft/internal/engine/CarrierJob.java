@@ -32,9 +32,6 @@ public interface CarrierJob extends Job, Executor {
      */
     boolean requestResume();
 
-    /** Says that a virtual thread was started from inside this job. */
-    void sawVirtualThread();
-
     @Override
     default void execute(Runnable runnable) {
         ((VirtualEngine) engine()).schedule(this, runnable);

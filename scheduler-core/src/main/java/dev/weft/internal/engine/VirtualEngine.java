@@ -52,7 +52,6 @@ public final class VirtualEngine extends CarrierEngine {
         } else if (own == null) {
             job.fiber(runnable);
         } else {
-            job.sawVirtualThread();
             VirtualThreads.defaultScheduler().execute(runnable);
         }
     }

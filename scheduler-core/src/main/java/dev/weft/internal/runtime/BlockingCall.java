@@ -182,10 +182,6 @@ public final class BlockingCall<T extends @Nullable Object> implements BlockingP
         try {
             runner = Thread.currentThread();
             Thread.currentThread().setContextClassLoader(loader);
-            if (caller.scheduler != null && !caller.scheduler.isSimulated()) {
-                caller.scheduler.outsiders.watchChildrenOf(Thread.currentThread());
-                caller.scheduler.outsiders.watchThreadsBornHere();
-            }
             try (Scope scope = Scope.openPlain()) {
                 runIn(scope);
             }

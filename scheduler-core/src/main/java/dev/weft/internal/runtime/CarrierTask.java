@@ -259,11 +259,6 @@ final class CarrierTask extends TaskState implements CarrierJob {
     }
 
     @Override
-    public void sawVirtualThread() {
-        core().outsiders.sawVirtualThread();
-    }
-
-    @Override
     public @Nullable String threadName() {
         return givenName();
     }

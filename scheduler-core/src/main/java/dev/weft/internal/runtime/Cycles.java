@@ -36,11 +36,6 @@ final class Cycles {
         this.reporter = reporter;
     }
 
-    /** Returns whether the last inspection saw a cycle that has been or is yet to be reported. */
-    boolean isAnyStanding() {
-        return !reported().isEmpty() || !pending.isEmpty();
-    }
-
     private Watch watch() {
         return Objects.requireNonNull(scheduler.watch);
     }

@@ -54,9 +54,6 @@ abstract class Dispatcher {
     /** From any thread, and rough unless the caller is on the carrier. */
     abstract Counters counters();
 
-    /** On the scheduler's own thread. */
-    abstract @Nullable TaskState youngest();
-
     /** On the scheduler's own thread: whether no task has been able to run since it last found none. */
     abstract boolean isStillIdle();
 

@@ -3,23 +3,30 @@ package dev.weft.internal.runtime;
 import dev.weft.DeadlockException;
 import dev.weft.internal.monitoring.FlightEvents;
 import dev.weft.spi.SchedulerClock;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Decides, when no task can run, whether any ever will. A deadlock is proven and never timed: every task is in an
- * untimed wait that only the others could end, and the program has no outsider of its own alive.
+ * untimed wait, and nothing else in the JVM can run the program's code. During shutdown it frees the stuck tasks.
  */
 final class Liveness {
     // Runs on the scheduler's own thread, with no task running on it.
     // The order of a proof matters. Outsiders are looked for before the last look at the tasks, because one that has
     // ended has left its marks by then; and the dispatcher confirms at the end that nothing ran meanwhile.
     private static final long SOON = 1_000_000;
-    private static final long LONGEST_PAUSE = 250_000_000;
+
+    /** An outsider can end with no word to us, so we look again: after a quarter of the time that we have been idle. */
+    private static final int IDLE_TIME_PER_PAUSE = 4;
+
+    private static final long LONGEST_PAUSE = 30_000_000_000L;
+    private static final long LONGEST_PAUSE_IN_SHUTDOWN = 50_000_000;
 
     /** A failed proof is not tried again until it has rested this many times as long as it took. */
     private static final int REST_FACTOR = 20;
+
+    private static final long LONGEST_REST = 250_000_000;
 
     private enum Finding {
         STUCK,
@@ -31,9 +38,18 @@ final class Liveness {
 
     private final SchedulerCore scheduler;
     private final LostWakeUps lostWakeUps;
+    private long pulse = -1;
+    private boolean wasStopping;
+    private long idleSince;
     private long restUntil;
-    private long pause = SOON;
-    private boolean provenWhileStopping;
+
+    /** During shutdown: the tasks that were found stuck, oldest first. */
+    private final List<TaskState> toFree = new ArrayList<>();
+
+    /** During shutdown: whether a whole grace period has passed in which no outsider woke any task. */
+    private boolean outOfPatience;
+
+    private volatile boolean givingOutsidersTime;
 
     Liveness(SchedulerCore scheduler) {
         this.scheduler = scheduler;
@@ -45,6 +61,11 @@ final class Liveness {
         return scheduler.hasMain() || !scheduler.shutdown.isOpen();
     }
 
+    /** From any thread, during shutdown: whether stuck tasks will be freed within one more grace period. */
+    boolean willFreeTasks() {
+        return givingOutsidersTime;
+    }
+
     /** Gives a verdict, or aborts a task during shutdown, if it can. Returns the nanoseconds until it should be asked again. */
     long whenIdle() {
         // In this order, or a close in between would pass for a scheduler that waits for its tasks to finish.
@@ -53,10 +74,14 @@ final class Liveness {
         if (scheduler.shutdown.isCancelling()) return SOON;
         Dispatcher dispatcher = scheduler.dispatcher;
         if (!stopping && dispatcher.hasAlarms()) return SchedulerClock.NEVER;
-        // Examining everyone after each abort would be quadratic, and a proof holds until some task waits anew.
-        if (dispatcher.takeNewWaits()) provenWhileStopping = false;
-        if (provenWhileStopping) return abortYoungest();
         long started = TimeSource.REAL.nanoTime();
+        if (dispatcher.pulse() != pulse || stopping != wasStopping) idleSince = started;
+        pulse = dispatcher.pulse();
+        wasStopping = stopping;
+        // Examining everyone after each abort would be quadratic, and a finding holds until some task waits anew.
+        if (dispatcher.takeNewWaits()) toFree.clear();
+        while (!toFree.isEmpty() && !toFree.getLast().isParked()) toFree.removeLast();
+        if (!toFree.isEmpty()) return abortYoungest();
         if (started < restUntil) return restUntil - started;
         Finding finding = prove(stopping);
         if (finding == Finding.STUCK) {
@@ -65,51 +90,60 @@ final class Liveness {
             return 0;
         }
         long ended = TimeSource.REAL.nanoTime();
-        restUntil = ended + Math.min((ended - started) * REST_FACTOR, LONGEST_PAUSE);
-        pause = finding == Finding.WAITING ? SOON : Math.min(pause * 2, LONGEST_PAUSE);
-        return finding == Finding.WAITING ? SchedulerClock.NEVER : pause;
+        restUntil = ended + Math.min((ended - started) * REST_FACTOR, LONGEST_REST);
+        if (finding == Finding.WAITING) return SchedulerClock.NEVER;
+        long pause = (ended - idleSince) / IDLE_TIME_PER_PAUSE;
+        return Math.clamp(pause, SOON, stopping ? LONGEST_PAUSE_IN_SHUTDOWN : LONGEST_PAUSE);
     }
 
     private long abortYoungest() {
-        provenWhileStopping = true;
-        TaskState youngest = scheduler.dispatcher.youngest();
-        if (youngest != null && scheduler.dispatcher.isStillIdle()) {
+        if (scheduler.dispatcher.isStillIdle()) {
             scheduler.shutdown.reportAborting();
-            youngest.abort();
+            toFree.removeLast().abort();
         }
         return 0;
     }
 
     private Finding prove(boolean stopping) {
         List<TaskState> tasks = scheduler.dispatcher.tasks();
-        Finding first = examine(tasks, stopping);
-        if (first == Finding.UNSETTLED) lostWakeUps.unwind(tasks);
+        Sleep sleep = examine(tasks, stopping);
+        if (sleep == Sleep.AWAKE) lostWakeUps.unwind(tasks);
         else lostWakeUps.clear();
-        if (first != Finding.STUCK) return first;
-        if (scheduler.outsiders.isAnyAlive(tasks)) return Finding.UNSETTLED;
+        if (sleep != Sleep.UNTIMED && givingOutsidersTime) givingOutsidersTime = false;
+        if (!sleep.isEndless()) return sleep == Sleep.AWAKE ? Finding.UNSETTLED : Finding.WAITING;
+        List<TaskState> stuck = List.of();
+        if (scheduler.outsiders.areAbsent(tasks)) stuck = tasks;
+        else if (stopping && sleep == Sleep.UNTIMED) stuck = stuckBesideOutsiders(tasks);
+        if (stuck.isEmpty()) return Finding.UNSETTLED;
         if (!stopping && scheduler.dispatcher.hasAlarms()) return Finding.WAITING;
-        Finding last = examine(tasks, stopping);
-        return last == Finding.STUCK && !scheduler.dispatcher.isStillIdle() ? Finding.UNSETTLED : last;
+        if (examine(tasks, stopping) != sleep || !scheduler.dispatcher.isStillIdle()) return Finding.UNSETTLED;
+        if (stopping) toFree.addAll(stuck);
+        return Finding.STUCK;
     }
 
-    private Finding examine(List<TaskState> tasks, boolean stopping) {
-        if (tasks.isEmpty()) return Finding.WAITING;
-        Set<Wait> examined = new HashSet<>();
+    /**
+     * Shutdown has to free stuck tasks with no proof too. Those that only wait for each other go at once. Any other may
+     * be cleanup that waits for a pool's answer, so it gets the grace period first.
+     */
+    private List<TaskState> stuckBesideOutsiders(List<TaskState> tasks) {
+        long grace = TimeUnit.NANOSECONDS.convert(scheduler.settings.shutdownGrace);
+        outOfPatience |= TimeSource.REAL.nanoTime() - idleSince >= grace;
+        givingOutsidersTime = true;
+        return outOfPatience ? tasks : Sleep.stuckOnEachOther(tasks);
+    }
+
+    /** Like {@link Sleep#of}, but also sees a cancellation that is on its way to a task. */
+    private static Sleep examine(List<TaskState> tasks, boolean stopping) {
+        Sleep sleep = Sleep.of(tasks);
+        if (!sleep.isEndless()) return sleep;
         for (TaskState task : tasks) {
             // The flag is read first: its thread clears it only after claiming the wait.
             boolean interrupted = task.thread != null && task.thread.isInterrupted();
-            if (interrupted || !task.isParked()) return Finding.UNSETTLED;
-            if (task.waitsCancellably() && task.seesCancellation(false)) return Finding.UNSETTLED;
-            if (task.timed || (stopping && isUnderDeadline(task))) return Finding.WAITING;
-            if (Scope.reachOfCancellers(task) != WaitFacts.Reach.CLOSED) return Finding.WAITING;
-            for (Wait wait : Wait.of(task)) {
-                if (!examined.add(wait)) continue;
-                WaitFacts.Reach reach = wait.describe().reach(scheduler);
-                if (reach == WaitFacts.Reach.OPEN_WHILE_HELD) return Finding.UNSETTLED;
-                if (reach != WaitFacts.Reach.CLOSED) return Finding.WAITING;
-            }
+            if (interrupted || !task.isParked()) return Sleep.AWAKE;
+            if (task.waitsCancellably() && task.seesCancellation(false)) return Sleep.AWAKE;
+            if (stopping && isUnderDeadline(task)) return Sleep.WILL_END;
         }
-        return Finding.STUCK;
+        return sleep;
     }
 
     /** Shutdown ignores alarms, except one that bounds a task's shielded cleanup. */
@@ -119,7 +153,7 @@ final class Liveness {
     }
 
     /** Ends the run with a report of the tasks as they stand. */
-    void giveVerdict() {
+    private void giveVerdict() {
         List<TaskState> tasks = scheduler.dispatcher.tasks();
         for (TaskState task : tasks) {
             for (Wait wait : Wait.of(task)) wait.guard().judged = true;
@@ -133,7 +167,6 @@ final class Liveness {
     static void disproved(GuardState guard, Waiter outsider) {
         guard.judged = false;
         Log.warn(outsider + " used " + guard + " after a deadlock was reported on it. If it was meant to end that wait,"
-                + " the verdict was wrong: declare the primitive shared(), since Weft cannot see threads that are"
-                + " older than the run.");
+                + " the verdict was wrong: declare the primitive shared().");
     }
 }

@@ -39,12 +39,7 @@ public final class MainRun<T extends @Nullable Object> implements TaskOwner {
 
     private <X extends Exception> T run() throws X {
         scheduler.start();
-        CommonPool.callerAwaitsRun(true);
-        try {
-            scheduler.shutdown.await(spawnMain());
-        } finally {
-            CommonPool.callerAwaitsRun(false);
-        }
+        scheduler.shutdown.await(spawnMain());
         Throwable failure = scheduler.failures.take();
         // A verdict is given on the carrier, whose stack tells nobody anything.
         if (failure instanceof DeadlockException && failure != thrown) failure.fillInStackTrace();

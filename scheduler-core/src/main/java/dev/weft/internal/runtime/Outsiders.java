@@ -1,123 +1,169 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.internal.engine.JobThread;
 import dev.weft.internal.engine.OwnThread;
-import dev.weft.internal.engine.ThreadEngine;
-import java.time.Instant;
-import java.util.Arrays;
-import java.util.HashSet;
+import dev.weft.internal.jdk.JvmCensus;
+import dev.weft.internal.jdk.VirtualThreads;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
- * Finds the threads that a program plainly started and that might yet wake its tasks. Mistakes go one way only: a thread
- * of someone else's may be taken for the program's, which delays a verdict and never causes one.
+ * Finds what could wake a scheduler's tasks from outside. Every thread, shutdown hook, signal handler and native
+ * callback in the JVM might, unless it is known not to. An idle thread counts too, since it may have a job pending.
  */
 final class Outsiders {
-    // A platform thread is the program's if it is newer than the run and in a group that it could have inherited from
-    // a task. A virtual thread cannot be listed or watched, so once one is born it counts for the rest of the run.
+    // A look is not atomic: while it lasts, one waker can hand over to another that the look has passed, and end.
+    // The second look finds that other one, unless it hands over too. To do so it must itself have run since the first
+    // look began, as a new thread or as a job of the JDK's pools, and virtual threads run as such jobs. So a proof
+    // takes two empty looks during which no thread was made and those pools took no job.
+    private final SchedulerCore scheduler;
 
-    /** The group of virtual threads, which the platform threads that they construct inherit. */
-    private static final String VIRTUAL_GROUP = "VirtualThreads";
+    /** The threads that do nothing until the scheduler has ended, such as the caller of {@code run}. */
+    private final Set<Thread> awaitingEnd = ConcurrentHashMap.newKeySet();
 
-    /** Copied into each new thread as it is constructed, which is the only notice that the JDK gives. */
-    private static final InheritableThreadLocal<@Nullable Births> BIRTHS = new InheritableThreadLocal<>() {
-        @Override
-        protected @Nullable Births childValue(@Nullable Births births) {
-            if (births != null && !births.virtualThread && isConstructingVirtualOutsider()) births.virtualThread = true;
-            return births;
-        }
-    };
-
-    /** What cannot be found by looking at the platform threads. */
-    private static final class Births {
-        final Set<SchedulerCore> schedulers = ConcurrentHashMap.newKeySet();
-        volatile boolean virtualThread;
+    Outsiders(SchedulerCore scheduler) {
+        this.scheduler = scheduler;
     }
 
-    private final Births births = new Births();
-    private final Set<ThreadGroup> groups = ConcurrentHashMap.newKeySet();
-    private final Instant began = Instant.now();
-    private final long firstThreadId;
-    private volatile boolean tasksAreVirtual;
-
-    Outsiders(Thread carrier, boolean tasksAreVirtual) {
-        this.firstThreadId = carrier.threadId();
-        this.tasksAreVirtual = tasksAreVirtual;
-        groups.add(carrier.getThreadGroup());
-    }
-
-    void sawVirtualThread() {
-        if (!births.virtualThread) births.virtualThread = true;
-    }
-
-    /** On a thread that runs the program's code: notices the virtual threads born from it and from its descendants. */
-    void watchThreadsBornHere() {
-        BIRTHS.set(births);
-    }
-
-    static void stopWatchingThreadsBornHere() {
-        BIRTHS.remove();
-    }
-
-    /** Notices the platform threads born from one that runs the program's code. */
-    void watchChildrenOf(@Nullable Thread parent) {
-        if (parent == null) return;
-        if (parent.isVirtual()) tasksAreVirtual = true;
-        else if (parent.getThreadGroup() instanceof ThreadGroup group && !groups.contains(group)) groups.add(group);
-    }
-
-    /** Notes a scheduler that the caller started or gave work to. It counts for the caller's run until it has ended. */
-    static void watch(Waiter caller, SchedulerCore other) {
-        Births births = caller.scheduler != null ? caller.scheduler.outsiders.births : BIRTHS.get();
-        if (births != null && births.schedulers.add(other)) {
-            births.schedulers.removeIf(each -> each.shutdown.isFinished());
+    /** Runs the calling thread's wait for the scheduler's end, during which it is no waker. */
+    void awaitEnd(Runnable wait) {
+        awaitingEnd.add(Thread.currentThread());
+        try {
+            wait.run();
+        } finally {
+            awaitingEnd.remove(Thread.currentThread());
         }
     }
 
-    /** Returns whether the program has an outsider alive. The tasks' own threads are none. */
-    @SuppressWarnings("IdentityBinaryExpression") // the two looks can differ
-    boolean isAnyAlive(List<TaskState> tasks) {
-        // One outsider can hand over to another while we look, so it takes two looks that find none.
-        return isAnyAliveNow(tasks) || isAnyAliveNow(tasks);
-    }
-
-    private boolean isAnyAliveNow(List<TaskState> tasks) {
-        if (births.schedulers.stream().anyMatch(other -> !other.shutdown.isFinished())) return true;
-        List<Thread> threads = platformThreads();
-        Set<Thread> started = new HashSet<>();
-        for (Thread thread : threads) {
-            if (isStartedByProgram(thread)) started.add(thread);
+    /**
+     * Returns whether nothing but these tasks, which are all of the scheduler's, can run the program's code any more.
+     * An outsider may have woken one before it ended, so the caller must look at the tasks afterwards.
+     */
+    boolean areAbsent(List<TaskState> tasks) {
+        if (JvmCensus.whyUnavailable() != null) return false;
+        Predicate<Thread> mightWake = mightWake(tasks);
+        // Most JVMs fail this, and it is cheap.
+        if (JvmCensus.platformThreads().stream().anyMatch(mightWake)) return false;
+        long jobsTaken = JdkPools.jobsTaken();
+        long threadId = nextThreadId();
+        for (int looks = 0; looks < 2; looks++) {
+            if (!look(mightWake, 1).isEmpty()) return false;
         }
-        if (!started.isEmpty()) tasks.forEach(task -> started.remove(task.thread));
-        return !started.isEmpty()
-                || ChildProcesses.mayReportExit(began, threads)
-                || CommonPool.hasWork(threads)
-                || births.virtualThread;
+        return nextThreadId() == threadId + 1 && JdkPools.jobsTaken() == jobsTaken;
     }
 
-    private boolean isStartedByProgram(Thread thread) {
-        if (thread.threadId() < firstThreadId || thread instanceof OwnThread || CommonPool.owns(thread)) return false;
-        for (ThreadGroup group = thread.getThreadGroup(); group != null; group = group.getParent()) {
-            if (groups.contains(group) || (tasksAreVirtual && VIRTUAL_GROUP.equals(group.getName()))) return true;
+    /** Returns the names of the first few possible wakers. Needs the {@link JvmCensus}. */
+    List<String> name(List<TaskState> tasks, int most) {
+        return look(mightWake(tasks), most);
+    }
+
+    /** For a simulation, which forbids outsiders: returns whether it seems to have started one. */
+    boolean isAnyNewerThanCarrier(List<TaskState> tasks) {
+        if (JvmCensus.whyUnavailable() != null) return false;
+        long carrierId = scheduler.dispatcher.carrier.threadId();
+        Predicate<Thread> newer = thread -> thread.threadId() > carrierId || JdkPools.isWorker(thread);
+        return !workAndThreads(newer.and(mightWake(tasks))).limit(1).toList().isEmpty();
+    }
+
+    private static long nextThreadId() {
+        return new Thread(null, null, "weft-unstarted", 0, false).threadId();
+    }
+
+    private static List<String> look(Predicate<Thread> mightWake, int most) {
+        return lazily(() -> workAndThreads(mightWake), Outsiders::callbacks)
+                .limit(most)
+                .toList();
+    }
+
+    /** Looks in the order in which work moves: a call, a process's exit or a delay, a pool's queue, and a thread. */
+    private static Stream<String> workAndThreads(Predicate<Thread> mightWake) {
+        return lazily(
+                () -> nameIf(BlockingPool.isBusy(), "the body of a blocking or abandonable call"),
+                () -> JvmCensus.awaitedProcesses().stream().map(pid -> "the exit of process " + pid),
+                () -> nameIf(JdkPools.hasDelayedJobs(), "a delayed job of the common pool, such as an orTimeout"),
+                () -> nameIf(JdkPools.hasQueuedJobs(), "a job that is queued in a pool of the JDK"),
+                () -> JvmCensus.platformThreads().stream().filter(mightWake).map(Outsiders::nameOf),
+                () -> JvmCensus.virtualThreads().filter(mightWake).map(Outsiders::nameOf));
+    }
+
+    private static Stream<String> callbacks() {
+        List<Thread> hooks = JvmCensus.shutdownHooks();
+        if (hooks == null) return Stream.of("the shutdown hooks, which are running");
+        return lazily(
+                () -> hooks.stream()
+                        .filter(hook -> !(hook instanceof OwnThread) && !Bystanders.includes(hook))
+                        .map(Outsiders::nameOfHook),
+                () -> JvmCensus.handledSignals().stream().map(signal -> "the handler of " + signal),
+                () -> nameIf(JvmCensus.hasNativeAccess(), "a callback from native code"));
+    }
+
+    @SafeVarargs
+    @SuppressWarnings("varargs") // the array is only read
+    private static Stream<String> lazily(Supplier<Stream<String>>... parts) {
+        return Stream.of(parts).flatMap(Supplier::get);
+    }
+
+    private static Stream<String> nameIf(boolean exists, String name) {
+        return exists ? Stream.of(name) : Stream.empty();
+    }
+
+    private Predicate<Thread> mightWake(List<TaskState> tasks) {
+        Set<Thread> own = Collections.newSetFromMap(new IdentityHashMap<>());
+        own.add(scheduler.dispatcher.carrier);
+        for (TaskState task : tasks) {
+            if (task.thread != null) own.add(task.thread);
         }
-        return false;
+        return thread -> !own.contains(thread)
+                && !isAwaitingEnd(thread)
+                && !isService(thread)
+                && !isAbandonedTask(thread)
+                && !JdkPools.isIdleHelper(thread)
+                && !Bystanders.includes(thread);
     }
 
-    private static List<Thread> platformThreads() {
-        ThreadGroup root = OwnThread.rootGroup();
-        for (int room = root.activeCount() + 16; ; room *= 2) {
-            var threads = new Thread[room];
-            int count = root.enumerate(threads);
-            if (count < room) return Arrays.asList(threads).subList(0, count);
-        }
+    /**
+     * An interrupt makes such a thread cancel tasks. It clears the flag only once it runs, and waits again only after
+     * cancelling, so with the flag read first there is no moment at which both checks pass.
+     */
+    private boolean isAwaitingEnd(Thread thread) {
+        if (!awaitingEnd.contains(thread) || thread.isInterrupted()) return false;
+        Thread.State state = thread.getState();
+        return state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING;
     }
 
-    /** The thread of a task in threads mode is no outsider, even if its factory makes it virtual. */
-    private static boolean isConstructingVirtualOutsider() {
-        List<String> classes = StackWalker.getInstance()
-                .walk(frames -> frames.map(StackWalker.StackFrame::getClassName).toList());
-        return classes.contains("java.lang.BaseVirtualThread") && !classes.contains(ThreadEngine.class.getName());
+    /**
+     * Weft's timer acts only for a scheduler or a thread that is alive, and so is found by itself. The threads of the
+     * blocking pool are judged by its calls.
+     */
+    private static boolean isService(Thread thread) {
+        return thread instanceof OwnThread && !(thread instanceof Carrier || thread instanceof JobThread);
+    }
+
+    /** A task that some shutdown gave up on never leaves a Weft wait, although its thread lives on. */
+    private static boolean isAbandonedTask(Thread thread) {
+        if (LockSupport.getBlocker(thread) instanceof Waiter waiter) return waiter.isAbandoned();
+        return VirtualThreads.executorOf(thread) instanceof CarrierTask task
+                && thread.equals(task.thread)
+                && task.isAbandoned()
+                && task.suspended;
+    }
+
+    private static String nameOf(Thread thread) {
+        String name = thread.getName().isEmpty() ? "#" + thread.threadId() : Text.quote(thread.getName());
+        if (thread instanceof Carrier) return "Scheduler " + name;
+        return (thread.isVirtual() ? "virtual thread " : "thread ") + name;
+    }
+
+    /** Hooks are rarely given a name, so the class that made one says more. */
+    private static String nameOfHook(Thread hook) {
+        String maker = JvmCensus.codeOf(hook).getNestHost().getName();
+        return "shutdown hook " + Text.quote(hook.getName()) + " (" + Text.oneLine(maker) + ")";
     }
 }

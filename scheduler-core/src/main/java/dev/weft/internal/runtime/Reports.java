@@ -1,5 +1,7 @@
 package dev.weft.internal.runtime;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.weft.DeadlockException;
 import dev.weft.diagnostics.Snapshot;
 import dev.weft.internal.report.Diagnosis;
@@ -8,9 +10,11 @@ import java.util.List;
 
 /** Describes a scheduler's tasks for people. Every method works from any thread. */
 final class Reports {
-    private static final String SHARED_NOTE = "\n  Note: Weft sees the threads that this run started. Only if a thread,"
-            + " pool or client that is older\n      than the run should end one of these waits, declare that primitive"
-            + " shared().";
+    /** How many possible wakers a report names. */
+    static final int MOST_WAKERS = 8;
+
+    private static final String IF_MEANT =
+            "\n  Hint: if something outside the run is meant to end a wait, declare that primitive shared().";
 
     private Reports() {}
 
@@ -18,7 +22,7 @@ final class Reports {
     static DeadlockException deadlock(SchedulerCore scheduler, List<TaskState> tasks) {
         Snapshot snapshot = Snapshots.take(scheduler, () -> tasks);
         String report = "all tasks are asleep - deadlock! " + explain(snapshot);
-        return Handles.get().newDeadlock(scheduler.isSimulated() ? report : report + SHARED_NOTE, snapshot);
+        return Handles.get().newDeadlock(report, snapshot);
     }
 
     /** Returns the suspicion that these tasks, in or behind a cycle, will wait for ever. */
@@ -27,12 +31,19 @@ final class Reports {
                 + "\n  Note: this is not proven, since any task may still unlock a lock or" + " cancel a task.";
     }
 
-    /** Returns the suspicion that nobody outside will use {@code open}, and so wake one of the scheduler's tasks. */
-    static String suspectedSleep(SchedulerCore scheduler, Snapshot snapshot, String open) {
-        return suspected(scheduler, snapshot) + "\n  Note: all tasks are asleep, but this is not proven, since "
-                + Text.oneLine(open)
-                + " is known outside the run.\n      If a thread out there is meant to end the wait,"
-                + " declare that primitive shared().";
+    /** Returns the suspicion that none of these possible wakers will wake a task. The list ends early if it is long. */
+    static String suspectedSleep(SchedulerCore scheduler, Snapshot snapshot, List<String> wakers) {
+        String names = wakers.stream().limit(MOST_WAKERS).collect(joining("\n      ", "\n      ", ""));
+        return suspected(scheduler, snapshot)
+                + "\n  Note: all tasks are asleep, but this is not proven, since one of these might still wake a task:"
+                + names + (wakers.size() > MOST_WAKERS ? "\n      and more" : "") + IF_MEANT;
+    }
+
+    /** Returns the suspicion of a sleep of all tasks in a JVM whose possible wakers cannot be listed. */
+    static String suspectedSleepUnseen(SchedulerCore scheduler, Snapshot snapshot, String why) {
+        return suspected(scheduler, snapshot)
+                + "\n  Note: all tasks are asleep, but this is not proven, since Weft cannot list the JVM's threads and"
+                + "\n      shutdown hooks " + why + IF_MEANT;
     }
 
     private static String suspected(SchedulerCore scheduler, Snapshot snapshot) {

@@ -409,11 +409,6 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
     }
 
     @Override
-    final @Nullable TaskState youngest() {
-        return live.youngest();
-    }
-
-    @Override
     final boolean isStillIdle() {
         return queue.isEmpty() && !inbox.hasWork();
     }

@@ -52,7 +52,7 @@ public final class SchedulerCore {
     final Failures failures = new Failures(this);
     final Shutdown shutdown = new Shutdown(this);
     final Liveness liveness = new Liveness(this);
-    final Outsiders outsiders;
+    final Outsiders outsiders = new Outsiders(this);
     final Dispatcher dispatcher;
     final @Nullable Watch watch;
     private final Scheduler handle;
@@ -70,7 +70,6 @@ public final class SchedulerCore {
         long stackSize = settings.stackSize == 0 ? CARRIER_STACK_SIZE : settings.stackSize;
         var carrier = new Carrier(group, name(), stackSize, this::work);
         carrier.setContextClassLoader(Thread.currentThread().getContextClassLoader());
-        this.outsiders = new Outsiders(carrier, backend == Backend.VIRTUAL);
         if (backend == Backend.THREADS) {
             var engine = new ThreadEngine(group, settings.threadFactory, settings.stackSize);
             this.dispatcher = new ThreadDispatcher(this, carrier, engine);
@@ -92,7 +91,6 @@ public final class SchedulerCore {
         this.clock = run.clock;
         this.tracer = Tracer.ifWanted(this);
         this.observer = tracer == null ? run.chooser : new ObserverPair(run.chooser, tracer.recorder);
-        this.outsiders = run.simulator.outsiders;
         this.dispatcher = new SimulatedLoop(this, run);
         this.watch = null;
         this.handle = Handles.get().newScheduler(this);
@@ -117,7 +115,6 @@ public final class SchedulerCore {
     public static Scheduler open(Settings settings, boolean hosted) {
         var core = new SchedulerCore(settings, hosted ? Mode.HOSTED : Mode.STARTED);
         core.start();
-        Outsiders.watch(Waiter.ofCaller(), core);
         return core.handle;
     }
 
@@ -139,7 +136,6 @@ public final class SchedulerCore {
 
     private void work() {
         try {
-            if (backend == Backend.CONTINUATION) outsiders.watchThreadsBornHere();
             dispatcher.run();
         } finally {
             shutdown.finish();
@@ -172,10 +168,7 @@ public final class SchedulerCore {
     public Task spawn(Waiter spawner, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
         Objects.requireNonNull(body, "the task's body is null");
         spawner.pass(GO, null);
-        if (spawner.scheduler != this) {
-            if (!shutdown.isOpen()) throw rejection();
-            if (spawner.scheduler != null) Outsiders.watch(spawner, this);
-        }
+        if (spawner.scheduler != this && !shutdown.isOpen()) throw rejection();
         TaskState task = dispatcher.spawn(spawner, name, body, owner);
         if (task == null) throw rejection();
         return task.handle;

@@ -81,20 +81,18 @@ public final class Scope extends CancelScope {
         }
     }
 
-    /** Returns who could set a parked task, or the tasks that it owns, going again by cancelling one of its scopes. */
-    static WaitFacts.Reach reachOfCancellers(TaskState task) {
+    /** Returns whether cancelling a shared context could set a parked task, or the tasks that it owns, going again. */
+    static boolean hasSharedCanceller(TaskState task) {
         WaiterExtras extras = task.extrasIfAny();
-        WaitFacts.Reach widest = WaitFacts.Reach.CLOSED;
-        if (extras == null) return widest;
+        if (extras == null) return false;
         CancelLevel listening = task.waitsCancellably() ? extras.cancellation.level() : null;
         for (Scope scope = extras.cancellation.innermost; scope != null; scope = scope.outer) {
             if (scope.action != null) listening = scope.level;
             GuardState guard = scope.canceller;
             if (guard == null || scope.cancelled || scope.level != listening) continue;
-            if (guard.isShared()) return WaitFacts.Reach.SHARED;
-            if (guard.home != task.scheduler || guard.foreign) widest = WaitFacts.Reach.OPEN;
+            if (guard.isShared()) return true;
         }
-        return widest;
+        return false;
     }
 
     /** Returns false if it was cancelled or closed already. */

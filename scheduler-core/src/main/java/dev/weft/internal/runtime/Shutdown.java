@@ -17,6 +17,9 @@ final class Shutdown {
     // The grace period is watched by whoever waits for the end, because the carrier may be the one that is stuck.
     private static final long LOOK_EVERY_NANOS = 50_000_000;
 
+    /** Freeing stuck tasks takes a few looks, however short the grace period is. */
+    private static final long TIME_TO_FREE_NANOS = 1_000_000_000;
+
     private enum Phase {
         OPEN,
         /** Takes no work from outside, and ends when its tasks have. */
@@ -128,12 +131,17 @@ final class Shutdown {
      * interrupt runs the action, and is restored afterwards.
      */
     void await(Runnable onInterrupt) {
+        scheduler.outsiders.awaitEnd(() -> awaitOrGiveUp(onInterrupt));
+    }
+
+    private void awaitOrGiveUp(Runnable onInterrupt) {
         boolean interrupted = false;
         long grace = TimeUnit.NANOSECONDS.convert(scheduler.settings.shutdownGrace);
         long ended = -1;
         long giveUp = 0;
         long countSpawnsUntil = SchedulerClock.NEVER;
         long spawned = 0;
+        boolean extended = false;
         while (true) {
             try {
                 stoppingOrFinished.await();
@@ -148,8 +156,15 @@ final class Shutdown {
                     countSpawnsUntil = Math.min(countSpawnsUntil, TimeSource.REAL.deadlineAfter(grace));
                 }
                 long endedNow = Math.min(tasks.getEndedTasks(), spawned);
-                if (endedNow != ended) giveUp = TimeSource.REAL.deadlineAfter(grace);
-                else if (TimeSource.REAL.nanoTime() >= giveUp) abandon();
+                if (endedNow != ended) {
+                    giveUp = TimeSource.REAL.deadlineAfter(grace);
+                    extended = false;
+                } else if (TimeSource.REAL.nanoTime() >= giveUp) {
+                    // Tasks that are freed run their finally blocks, which abandoned ones do not.
+                    if (extended || !scheduler.liveness.willFreeTasks()) abandon();
+                    giveUp = TimeSource.REAL.deadlineAfter(Math.max(grace, TIME_TO_FREE_NANOS));
+                    extended = true;
+                }
                 ended = endedNow;
             } catch (InterruptedException _) {
                 interrupted = true;

@@ -90,7 +90,7 @@ final class SimulatedRun implements TaskOwner {
 
     /** With every task parked for good: fails the run, or returns how long to wait before asking again. */
     long judgeStuck() {
-        if (detail != Detail.KIND && scheduler.outsiders.isAnyAlive(loop.tasks())) {
+        if (detail != Detail.KIND && scheduler.outsiders.isAnyNewerThanCarrier(loop.tasks())) {
             patienceEnd = Math.min(patienceEnd, TimeSource.REAL.deadlineAfter(OUTSIDER_PATIENCE_NANOS));
             simulator.progress++;
             if (TimeSource.REAL.nanoTime() < patienceEnd) return OUTSIDER_LOOK_NANOS;

@@ -21,7 +21,6 @@ public final class SimulationCarrier implements Simulator {
     final Backend backend;
     final Carrier carrier;
     final CarrierEngine engine;
-    final Outsiders outsiders;
 
     /** Written by the carrier alone. The watcher's racy read may lag, but not by seconds. */
     long progress;
@@ -32,8 +31,7 @@ public final class SimulationCarrier implements Simulator {
         this.backend = backend;
         this.engine = backend == Backend.VIRTUAL ? new VirtualEngine() : new ContinuationEngine();
         var group = new ThreadGroup(OwnThread.WEFT, NAME);
-        this.carrier = new Carrier(group, "weft-" + NAME, SchedulerCore.CARRIER_STACK_SIZE, () -> work(work));
-        this.outsiders = new Outsiders(carrier, backend == Backend.VIRTUAL);
+        this.carrier = new Carrier(group, "weft-" + NAME, SchedulerCore.CARRIER_STACK_SIZE, () -> work.accept(this));
         carrier.setContextClassLoader(Thread.currentThread().getContextClassLoader());
     }
 
@@ -72,11 +70,6 @@ public final class SimulationCarrier implements Simulator {
                     + " inside Explorer.explore or a @WeftTest.");
         }
         loop.settle(task);
-    }
-
-    private void work(Consumer<Simulator> work) {
-        if (backend == Backend.CONTINUATION) outsiders.watchThreadsBornHere();
-        work.accept(this);
     }
 
     @Override

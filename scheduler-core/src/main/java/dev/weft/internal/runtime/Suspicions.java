@@ -1,14 +1,13 @@
 package dev.weft.internal.runtime;
 
 import dev.weft.diagnostics.Snapshot;
-import dev.weft.diagnostics.TaskInfo;
+import dev.weft.internal.jdk.JvmCensus;
 import dev.weft.internal.monitoring.FlightEvents;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** Finds the deadlocks that cannot be proven: a cycle that lasts, and a sleep of all tasks that an outsider could end. */
 final class Suspicions {
@@ -18,10 +17,11 @@ final class Suspicions {
 
     private final SchedulerCore scheduler;
     private final int threshold;
+    private final OnSuspicion action;
     private final Cycles cycles;
 
-    /** Where the tasks slept when that was last reported. A run that serves an outsider comes back there often. */
-    private Set<Optional<StackTraceElement>> reportedSleep = Set.of();
+    /** Where the tasks slept in each sleep that was reported. A run that serves an outsider comes back there often. */
+    private final Set<Set<Optional<StackTraceElement>>> reportedSleeps = new HashSet<>();
 
     private final int startedAt = WatchClock.ticks;
     private int inspectedAt = startedAt;
@@ -31,7 +31,8 @@ final class Suspicions {
     Suspicions(SchedulerCore scheduler, int threshold) {
         this.scheduler = scheduler;
         this.threshold = threshold;
-        this.cycles = new Cycles(scheduler, threshold, this::report);
+        this.action = OnSuspicion.chosenBy(scheduler.settings);
+        this.cycles = new Cycles(scheduler, threshold, this::reportCycle);
     }
 
     /** Returns whether the scheduler itself is younger than the threshold. */
@@ -59,69 +60,57 @@ final class Suspicions {
         unsettled = true; // if this throws
         boolean mayChange = false;
         wasJudging = scheduler.liveness.isJudging();
-        if (!scheduler.shutdown.isStopping()) {
+        if (action != OnSuspicion.OFF && !scheduler.shutdown.isStopping()) {
             List<TaskState> tasks = scheduler.dispatcher.tasks();
             cycles.inspect(tasks);
-            // A cycle explains why the rest fell asleep, and one report is enough.
-            if (!cycles.isAnyStanding() && wasJudging) {
-                mayChange = quietTicks < threshold || lookAtSleep(tasks, pulse);
-            }
+            if (wasJudging) mayChange = quietTicks < threshold || lookAtSleep(tasks, pulse);
         }
         unsettled = mayChange;
         inspectedAt = now;
     }
 
-    private static boolean isStuck(TaskState task) {
-        return task.observedState() == TaskInfo.State.PARKED && !task.timed;
-    }
-
     /** Returns whether it has to look again even if no task runs. */
     private boolean lookAtSleep(List<TaskState> tasks, long pulse) {
-        if (tasks.isEmpty()) return false;
-        if (scheduler.dispatcher.hasAlarms()) return tasks.stream().allMatch(Suspicions::isStuck);
-        Sleep sleep = sleepOf(tasks);
-        if (sleep == null) return false;
-        // Without waking anyone, an outsider can open a closed wait by touching its primitive, and can end.
-        if (sleep.openWait == null || scheduler.outsiders.isAnyAlive(tasks)) return true;
+        if (!Sleep.of(tasks).isEndless()) return false;
+        // An outsider can clear an alarm without waking anyone.
+        return scheduler.dispatcher.hasAlarms() || !reportSleep(tasks, pulse);
+    }
+
+    /** A cycle that has put every task to sleep gets the fuller report of a sleep, and not both. */
+    private void reportCycle(Snapshot snapshot, String report) {
+        long pulse = scheduler.dispatcher.pulse();
+        List<TaskState> tasks = scheduler.dispatcher.tasks();
+        boolean asleep = wasJudging && Sleep.of(tasks).isEndless() && !scheduler.dispatcher.hasAlarms();
+        if (!asleep || !reportSleep(tasks, pulse)) report(snapshot, report);
+    }
+
+    /** Returns false if a task ran meanwhile, or if nothing stands in the way of a verdict. */
+    private boolean reportSleep(List<TaskState> tasks, long pulse) {
+        String unseen = JvmCensus.whyUnavailable();
+        List<String> wakers = unseen == null ? scheduler.outsiders.name(tasks, Reports.MOST_WAKERS + 1) : List.of();
+        if (unseen == null && wakers.isEmpty()) {
+            scheduler.dispatcher.recheck();
+            return false;
+        }
         Snapshot snapshot = Snapshots.take(scheduler);
-        // Looked at again, since an outsider may have woken someone just before it ended.
-        String open = sleepOf(tasks) instanceof Sleep still ? still.openWait : null;
-        if (open == null || scheduler.dispatcher.pulse() != pulse) return true;
+        if (!Sleep.of(tasks).isEndless() || scheduler.dispatcher.pulse() != pulse) return false;
         Set<Optional<StackTraceElement>> sites = snapshot.tasks().stream()
                 .map(task -> Optional.ofNullable(task.site()))
                 .collect(Collectors.toSet());
-        if (!sites.equals(reportedSleep)) report(snapshot, Reports.suspectedSleep(scheduler, snapshot, open));
-        reportedSleep = sites;
-        return false;
-    }
-
-    /** A sleep of all tasks, with the wait that keeps a verdict from being given, if there is one. */
-    private record Sleep(@Nullable String openWait) {}
-
-    /** Returns null unless all tasks are asleep and none has declared an outsider. */
-    private @Nullable Sleep sleepOf(List<TaskState> tasks) {
-        String open = null;
-        Set<Wait> examined = new HashSet<>();
-        for (TaskState task : tasks) {
-            if (!task.isParked() || task.timed) return null;
-            WaitFacts.Reach cancellers = Scope.reachOfCancellers(task);
-            if (cancellers == WaitFacts.Reach.SHARED) return null;
-            if (open == null && cancellers != WaitFacts.Reach.CLOSED) open = "the context of " + task;
-            for (Wait wait : Wait.of(task)) {
-                if (!examined.add(wait)) continue;
-                WaitFacts.Reach reach = wait.describe().reach(scheduler);
-                if (reach == WaitFacts.Reach.SHARED) return null;
-                if (open == null && reach != WaitFacts.Reach.CLOSED)
-                    open = wait.guard().toString();
-            }
+        if (reportedSleeps.add(sites)) {
+            report(
+                    snapshot,
+                    unseen == null
+                            ? Reports.suspectedSleep(scheduler, snapshot, wakers)
+                            : Reports.suspectedSleepUnseen(scheduler, snapshot, unseen));
         }
-        return new Sleep(open);
+        return true;
     }
 
     private void report(Snapshot snapshot, String report) {
         if (scheduler.shutdown.isStopping()) return;
         FlightEvents.deadlock(snapshot, false, report);
-        if (scheduler.settings.failOnSuspicion) {
+        if (action == OnSuspicion.FAIL) {
             scheduler.failures.endRun(Handles.get().newDeadlock(report, Snapshots.take(scheduler)));
         } else {
             Log.warn(report);

@@ -77,7 +77,6 @@ final class ThreadDispatcher extends Dispatcher {
         try {
             Thread thread = engine.newThread(task);
             task.thread = thread;
-            scheduler.outsiders.watchChildrenOf(thread);
             admitted = admit(task);
             if (!admitted) return null;
             if (task.isObserved()) task.observer().spawned(task.handle, spawner);
@@ -176,12 +175,6 @@ final class ThreadDispatcher extends Dispatcher {
     @Override
     Counters counters() {
         return new Records.CountersRecord(locked(live::size), locked(live::ended), 0, activity.get() >>> 32);
-    }
-
-    @Override
-    @Nullable
-    TaskState youngest() {
-        return this.<@Nullable TaskState>locked(live::youngest);
     }
 
     private <T extends @Nullable Object> T locked(Supplier<T> read) {

@@ -25,7 +25,6 @@ final class ThreadTask extends TaskState {
     public void run() {
         try {
             ThreadWaiters.bind(this);
-            core().outsiders.watchThreadsBornHere();
             Throwable thrown = null;
             try {
                 begin().run();

@@ -12,18 +12,6 @@ final class WaitFacts implements WaitDescription {
     /** Someone in the way: a holder, with how it holds, or a waiter ahead, with its role. */
     record Blocker(Waiter waiter, String words, boolean holds) {}
 
-    /** Who could end a wait. */
-    enum Reach {
-        /** Only the scheduler's own tasks, if anyone. */
-        CLOSED,
-        /** An outsider that holds the primitive. It can let go without waking anyone, which closes the wait. */
-        OPEN_WHILE_HELD,
-        /** An outsider that made the primitive or has touched it. */
-        OPEN,
-        /** An outsider that the program declared. */
-        SHARED
-    }
-
     private final Wait subject;
     final List<Blocker> blockers = new ArrayList<>();
     final List<String> details = new ArrayList<>();
@@ -34,15 +22,17 @@ final class WaitFacts implements WaitDescription {
         this.subject = subject;
     }
 
-    Reach reach(SchedulerCore scheduler) {
-        GuardState guard = subject.guard();
-        if (neverCompletes) return Reach.CLOSED;
-        if (guard.isShared()) return Reach.SHARED;
-        if (blockers.isEmpty()) return guard.home == scheduler && !guard.foreign ? Reach.CLOSED : Reach.OPEN;
+    /** Returns whether the program has said that an outsider may end the wait, and one still can. */
+    boolean isShared() {
+        return subject.guard().isShared() && !neverCompletes;
+    }
+
+    /** Returns whether someone in the way is no task of this scheduler. */
+    boolean isHeldOutside(SchedulerCore scheduler) {
         for (Blocker blocker : blockers) {
-            if (blocker.waiter().scheduler != scheduler) return Reach.OPEN_WHILE_HELD;
+            if (blocker.waiter().scheduler != scheduler) return true;
         }
-        return Reach.CLOSED;
+        return false;
     }
 
     @Override

@@ -247,6 +247,10 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
         claimAs(ABORTED);
     }
 
+    final boolean isAbandoned() {
+        return (attention & ABANDONED) != 0;
+    }
+
     /** Returns whether it is armed and nobody has claimed it. */
     final boolean isUnclaimed() {
         int seen = state;
