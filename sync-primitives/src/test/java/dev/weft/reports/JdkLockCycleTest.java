@@ -174,6 +174,7 @@ class JdkLockCycleTest {
         private static final WeftLog LOG = new WeftLog();
         private static final Properties OUT = new Properties();
 
+        @SuppressWarnings("CatchAndPrintStackTrace") // the test shows this JVM's standard error
         public static void main(String[] args) {
             int status = 1;
             try {
