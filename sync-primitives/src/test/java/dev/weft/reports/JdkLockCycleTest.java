@@ -149,6 +149,18 @@ class JdkLockCycleTest {
     }
 
     @Test
+    void aCycleOfMonitorsDoesNotSuggestCancelling() {
+        assertThat(said(Setup.VIRTUAL, "[TASK, TASK] [MONITOR, MONITOR]", "log"))
+                .endsWith("cancelling these tasks will not free them.");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aCycleThatClosesAfterASleepWasLoggedIsLoggedToo(Setup setup) {
+        assertThat(SAID.getProperty("asleep " + setup)).contains("Cycle: \"main\" -> Mutex \"second\" -> thread");
+    }
+
+    @Test
     void inJsonACycleRefersOnlyToTheSnapshotsOwnTasks() {
         assertThat(said(Setup.VIRTUAL, "[TASK, PLATFORM_THREAD] [REENTRANT, REENTRANT]", "json"))
                 .startsWith("{\"version\":1,")
@@ -195,6 +207,7 @@ class JdkLockCycleTest {
             Map<Setup, CompletableFuture<Throwable>> fatal = new LinkedHashMap<>();
             for (Setup setup : setups) {
                 closeLate(setup, idleLongEnough);
+                closeAfterSleep(setup);
                 fatal.put(setup, failing(setup));
             }
             Map<Case, Scheduler> running = new LinkedHashMap<>();
@@ -206,6 +219,7 @@ class JdkLockCycleTest {
             idleLongEnough.countDown();
             for (Setup setup : setups) {
                 OUT.put("late " + setup, LOG.await("deadlock in Scheduler \"late " + setup + "\""));
+                OUT.put("asleep " + setup, LOG.await("-> thread \"closer " + setup + "\""));
                 OUT.put("fatal " + setup, String.valueOf(fatal.get(setup).join()));
             }
             running.forEach(All::note);
@@ -236,6 +250,22 @@ class JdkLockCycleTest {
                 });
                 firstIsHeld.await();
                 idleLongEnough.await();
+                first.lock();
+            });
+        }
+
+        @SuppressWarnings("LockNotBeforeTry") // the locks stay held on purpose
+        private static void closeAfterSleep(Setup setup) {
+            var first = new Mutex();
+            var second = new Mutex().named("second");
+            Thread.ofPlatform().name("closer " + setup).start(() -> {
+                second.lock();
+                Thread.ofPlatform()
+                        .start(() -> setup.builder("asleep " + setup).run(() -> {
+                            first.lock();
+                            second.lock();
+                        }));
+                LOG.await("deadlock in Scheduler \"asleep " + setup + "\"");
                 first.lock();
             });
         }

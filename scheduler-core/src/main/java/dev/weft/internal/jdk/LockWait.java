@@ -17,6 +17,11 @@ public record LockWait(String lock, @Nullable Thread owner, boolean retaking) {
         return forLock(MONITOR + type.substring(type.lastIndexOf('.') + 1), identityHash, owner, retaking);
     }
 
+    /** Returns whether this is the name of a monitor. */
+    public static boolean isMonitor(String lock) {
+        return lock.startsWith(MONITOR);
+    }
+
     /** Returns a wait for a lock of a {@linkplain JdkLocks#kindOf kind}. */
     public static LockWait forLock(String kind, int identityHash, @Nullable Thread owner, boolean retaking) {
         return new LockWait(kind + "@" + Integer.toHexString(identityHash), owner, retaking);

@@ -25,6 +25,7 @@ final class Cycles {
 
     private final SchedulerCore scheduler;
     private final int threshold;
+    private final boolean fails;
     private final BiConsumer<Snapshot, String> reporter;
 
     /** The waits of the cycles that are too young to report. */
@@ -33,6 +34,7 @@ final class Cycles {
     Cycles(SchedulerCore scheduler, int threshold, BiConsumer<Snapshot, String> reporter) {
         this.scheduler = scheduler;
         this.threshold = threshold;
+        this.fails = OnSuspicion.chosenBy(scheduler.settings) == OnSuspicion.FAIL;
         this.reporter = reporter;
     }
 
@@ -123,7 +125,7 @@ final class Cycles {
     /** A cycle through two schedulers is logged by one of them, and fails each that asked for that. */
     private boolean isReported(Sighting seen) {
         if (reported().containsKey(seen.party())) return true;
-        return !scheduler.settings.failOnSuspicion
+        return !fails
                 && seen.party().task() instanceof TaskState task
                 && task.core().watch instanceof Watch other
                 && seen.continues(other.inReportedCycles.get(seen.party()));

@@ -4,8 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import dev.weft.DeadlockException;
 import dev.weft.diagnostics.Snapshot;
+import dev.weft.internal.jdk.LockWait;
 import dev.weft.internal.report.Diagnosis;
 import dev.weft.internal.report.TextReport;
+import dev.weft.internal.report.WaitGraph;
 import java.util.List;
 
 /** Describes a scheduler's tasks for people. Every method works from any thread. */
@@ -27,8 +29,12 @@ final class Reports {
 
     /** Returns the suspicion that these tasks, in or behind a cycle, will wait for ever. */
     static String suspectedCycle(SchedulerCore scheduler, Snapshot snapshot) {
-        return suspected(scheduler, snapshot)
-                + "\n  Note: this is not proven, since any task may still unlock a lock or" + " cancel a task.";
+        boolean onlyMonitors = WaitGraph.whole(snapshot.cycles().getFirst()).stream()
+                .allMatch(step -> LockWait.isMonitor(step.waitsFor().primitive()));
+        return suspected(scheduler, snapshot) + "\n  Note: "
+                + (onlyMonitors
+                        ? "nothing ends a wait for a monitor, so cancelling these tasks will not free them."
+                        : "this is not proven, since any task may still unlock a lock or cancel a task.");
     }
 
     /** Returns the suspicion that none of these possible wakers will wake a task. The list ends early if it is long. */

@@ -15,13 +15,16 @@ final class Suspicions {
     // which do not flicker, and it confirms what it found in the snapshot that it reports.
     private static final int LONGEST_PAUSE_TICKS = 300;
 
+    /** An outsider can close a cycle while the tasks sleep on, and that is news. */
+    private record Seen(Set<Optional<StackTraceElement>> sites, int cycles) {}
+
     private final SchedulerCore scheduler;
     private final int threshold;
     private final OnSuspicion action;
     private final Cycles cycles;
 
     /** Where the tasks slept in each sleep that was reported. A run that serves an outsider comes back there often. */
-    private final Set<Set<Optional<StackTraceElement>>> reportedSleeps = new HashSet<>();
+    private final Set<Seen> reportedSleeps = new HashSet<>();
 
     private final int startedAt = WatchClock.ticks;
     private int inspectedAt = startedAt;
@@ -97,7 +100,7 @@ final class Suspicions {
         Set<Optional<StackTraceElement>> sites = snapshot.tasks().stream()
                 .map(task -> Optional.ofNullable(task.site()))
                 .collect(Collectors.toSet());
-        if (reportedSleeps.add(sites)) {
+        if (reportedSleeps.add(new Seen(sites, snapshot.cycles().size()))) {
             report(
                     snapshot,
                     unseen == null
