@@ -139,7 +139,7 @@ final class SimulatedRun implements TaskOwner {
     void abandon() {
         List<TaskState> rest = loop.tasks();
         if (scheduler.tracer != null) scheduler.tracer.recorder.close();
-        rest.forEach(Waiter::abandon);
+        Waiter.abandonAll(rest);
         loop.abandon();
     }
 }
