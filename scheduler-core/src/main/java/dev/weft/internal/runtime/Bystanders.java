@@ -1,6 +1,7 @@
 package dev.weft.internal.runtime;
 
 import dev.weft.internal.jdk.JvmCensus;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
@@ -15,7 +16,7 @@ final class Bystanders {
             "|",
             "Reference Handler|Finalizer|Common-Cleaner|Signal Dispatcher|Notification Thread|Attach Listener",
             "DestroyJavaVM|VirtualThread-(unblocker|unparker)|Keep-Alive-Timer|Logging-Cleaner",
-            "Master-?Poller|SubPoller-\\d+|(Read|Write)-Poller|ForkJoinPool-\\d+-worker-\\d+-Read-Poller",
+            "Master-?Poller|SubPoller-\\d+|(Read|Write)-Poller",
             "JFR (Recorder Thread|Periodic Tasks|Recording Scheduler|Shutdown Hook)",
             // The processes that these wait for are listed by themselves.
             "process reaper( \\(pid \\d+\\))?"));
@@ -44,7 +45,15 @@ final class Bystanders {
         return (JDK_NAMES.matcher(name).matches() && isJdks(code.getName()))
                 || TOOL_NAMES.matcher(name).matches()
                 || TOOL_PACKAGES.stream().anyMatch(code.getName()::startsWith)
+                || isCarriersPoller(thread)
                 || isJUnitTimingATest(thread);
+    }
+
+    /** With {@code -Djdk.pollerMode=3} each carrier has a virtual thread that is named after it. */
+    private static boolean isCarriersPoller(Thread thread) {
+        if (!thread.isVirtual() || !thread.getName().endsWith("-Read-Poller")) return false;
+        StackTraceElement[] stack = thread.getStackTrace();
+        return stack.length > 0 && Arrays.stream(stack).allMatch(frame -> isJdks(frame.getClassName()));
     }
 
     private static boolean isJdks(String className) {
