@@ -1,5 +1,8 @@
 package dev.weft.spi;
 
+import dev.weft.Task;
+import dev.weft.internal.runtime.TaskState;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +13,11 @@ import org.jspecify.annotations.Nullable;
  * makes the select start again instead of choosing the case.
  */
 public interface Selectable {
+    /** Returns {@link Task#join} in this form. Never switches. */
+    static Selectable joining(Task task) {
+        return TaskState.of(Objects.requireNonNull(task, "the task to join is null")).joining();
+    }
+
     /** Returns the primitive's guard, the same one every time. */
     Guard guard();
 

@@ -17,6 +17,7 @@ public final class GuardState extends Guard implements SpinLock {
 
     private static final VarHandle LOCKED = Fields.handle(MethodHandles.lookup(), "locked", boolean.class);
     private static final AtomicLong HOMELESS_SERIALS = new AtomicLong();
+    private static final AtomicLong HIDDEN_SERIALS = new AtomicLong();
 
     final @Nullable SchedulerCore home;
     final String kind;
@@ -49,6 +50,13 @@ public final class GuardState extends Guard implements SpinLock {
     /** Returns a guard for one of the scheduler's own waits. It takes no number from the user's primitives. */
     static GuardState unnumbered(String kind, Describer describer) {
         return new GuardState(null, 0, kind, describer);
+    }
+
+    /** Like {@link #unnumbered}, for a wait that a select can meet. A negative serial gives it a place in the order. */
+    static GuardState selectable(String kind, String name, Describer describer) {
+        var guard = new GuardState(null, HIDDEN_SERIALS.decrementAndGet(), kind, describer);
+        guard.name(name);
+        return guard;
     }
 
     /** Returns a lock that never switches tasks, for the scheduler's own state. */

@@ -9,7 +9,7 @@ import dev.weft.spi.WaitQueue;
 final class Latch {
     // Invariant: with the guard free, an open latch has no waiters.
     final GuardState guard;
-    private final WaitQueue waiters;
+    final WaitQueue waiters;
     private boolean open; // under guard
 
     Latch(GuardState guard) {
@@ -25,11 +25,16 @@ final class Latch {
     }
 
     void open() {
+        open(Outcome.WOKEN);
+    }
+
+    /** With {@link Outcome#RETRY}, a select that waits here looks again instead of choosing the case. */
+    void open(Outcome outcome) {
         WaitNode woken;
         guard.lock();
         try {
             open = true;
-            woken = waiters.claimAll(Outcome.WOKEN);
+            woken = waiters.claimAll(outcome);
         } finally {
             guard.unlock();
         }
@@ -47,6 +52,6 @@ final class Latch {
         } finally {
             guard.unlock();
         }
-        return waiters.await(node, deadline) == Outcome.WOKEN;
+        return waiters.await(node, deadline) != Outcome.TIMED_OUT;
     }
 }

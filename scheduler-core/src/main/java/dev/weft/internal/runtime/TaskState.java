@@ -7,7 +7,9 @@ import dev.weft.internal.engine.Job;
 import dev.weft.internal.hooks.Observer;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
+import dev.weft.spi.Outcome;
 import dev.weft.spi.SchedulerClock;
+import dev.weft.spi.Selectable;
 import dev.weft.spi.TaskOwner;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -177,7 +179,7 @@ public abstract class TaskState extends Waiter implements Job {
     /** Once it has ended, or its scheduler is known to be deadlocked. */
     final void wakeJoiners() {
         Latch waiting = joiners;
-        if (waiting != null) waiting.open();
+        if (waiting != null) waiting.open(stage == RELEASED ? Outcome.WOKEN : Outcome.RETRY);
     }
 
     /** Waits for its end, for at most the limit if there is one, and returns whether it has ended. */
@@ -202,11 +204,20 @@ public abstract class TaskState extends Waiter implements Job {
         return true;
     }
 
+    /** Returns a join as a select needs it. */
+    public final Selectable joining() {
+        return new TaskEnd(this, joiners(), JOIN);
+    }
+
+    /** Returns whether it has ended and its owner has been told. */
+    final boolean hasReleasedJoiners() {
+        return stage == RELEASED;
+    }
+
     private Latch joiners() {
         Latch present = joiners;
         if (present != null) return present;
-        var guard = GuardState.unnumbered("Task", wait -> wait.heldBy(this, "run"));
-        guard.name(name());
+        var guard = GuardState.selectable("Task", name(), wait -> wait.heldBy(this, "run"));
         var fresh = new Latch(guard);
         var winner = (Latch) JOINERS.compareAndExchange(this, (Latch) null, fresh);
         return winner == null ? fresh : winner;
