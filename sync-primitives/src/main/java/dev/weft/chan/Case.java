@@ -1,5 +1,6 @@
 package dev.weft.chan;
 
+import dev.weft.ValueBody;
 import dev.weft.spi.CancelScope;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Selectable;
@@ -71,6 +72,11 @@ public sealed class Case {
         enabled = on;
     }
 
+    /** Returns this case with the action that {@link Select#choose} runs if it wins. */
+    public final <R extends @Nullable Object, X extends Exception> Branch<R, X> then(ValueBody<R, X> action) {
+        return new Branch<>(this, 0, action);
+    }
+
     /** Returns the operation and its primitive, such as {@code receive on Chan "jobs"}. */
     @Override
     public final String toString() {
@@ -101,13 +107,15 @@ public sealed class Case {
         if (foundClosed) {
             CancelScope.throwIfCancelled(Select.SELECT, guard);
             if (this instanceof Send) throw ChannelClosedException.onSend(guard);
+            if (selectable instanceof ChanReceive receive) receive.channel.throwIfFailed();
         }
         won = true;
         return position;
     }
 
     /**
-     * A case that receives.
+     * A case that receives. If it is chosen on a channel that has failed and is drained, the select throws {@link
+     * ChannelFailedException}.
      *
      * @param <T> the type of the channel's values
      */
@@ -136,6 +144,23 @@ public sealed class Case {
         public T value() {
             if (!ok()) throw ChannelClosedException.onReceive(guard);
             return (T) Objects.requireNonNull(node.value());
+        }
+
+        /**
+         * Returns this case with the action that {@link Select#choose} gives the value to. If the channel is closed and
+         * drained, that throws {@link ChannelClosedException}.
+         */
+        public <R extends @Nullable Object, X extends Exception> Branch<R, X> then(Transform<? super T, R, X> action) {
+            Branch.requireAction(action);
+            return new Branch<>(this, 0, () -> action.apply(value()));
+        }
+
+        /** Like {@link #then(Transform)}, with a second action for a channel that is closed and drained. */
+        public <R extends @Nullable Object, X extends Exception> Branch<R, X> then(
+                Transform<? super T, R, X> action, ValueBody<R, X> onClosed) {
+            Branch.requireAction(action);
+            Branch.requireAction(onClosed);
+            return new Branch<>(this, 0, () -> ok() ? action.apply(value()) : onClosed.call());
         }
 
         private IllegalStateException notChosen() {

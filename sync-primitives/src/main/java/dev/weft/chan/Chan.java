@@ -5,6 +5,7 @@ import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
 import dev.weft.spi.SchedulerWaiter;
+import dev.weft.spi.TaskOwner;
 import dev.weft.spi.WaitDescription;
 import dev.weft.spi.WaitNode;
 import dev.weft.spi.WaitQueue;
@@ -40,6 +41,18 @@ public final class Chan<T> extends Ring implements SendChan<T>, ReceiveChan<T> {
     final WaitQueue receivers = new WaitQueue(guard);
     private final boolean nil;
     boolean closed;
+
+    /** Set with closed, if at all, so whoever has seen the channel closed may read it without the guard. */
+    private @Nullable Failure failure;
+
+    private static final class Failure {
+        final Throwable cause;
+        volatile boolean heard;
+
+        Failure(Throwable cause) {
+            this.cause = cause;
+        }
+    }
 
     private Chan(int capacity, boolean nil) {
         super(capacity);
@@ -143,6 +156,17 @@ public final class Chan<T> extends Ring implements SendChan<T>, ReceiveChan<T> {
 
     @Override
     public void close() {
+        closeWith(null);
+    }
+
+    @Override
+    public void close(Throwable cause) {
+        Objects.requireNonNull(cause, "the cause is null: if nothing failed, call close()");
+        TaskOwner.markShared(cause);
+        closeWith(new Failure(cause));
+    }
+
+    private void closeWith(@Nullable Failure failed) {
         if (nil) throw new IllegalStateException("close of nil " + guard + ": only a real channel can be closed");
         SchedulerWaiter.checkpoint(CLOSE, guard);
         boolean wasClosed;
@@ -151,6 +175,7 @@ public final class Chan<T> extends Ring implements SendChan<T>, ReceiveChan<T> {
         guard.lock();
         try {
             wasClosed = closed;
+            if (!wasClosed) failure = failed;
             closed = true;
             parkedReceivers = receivers.claimAll(Outcome.CLOSED);
             parkedSenders = senders.claimAll(Outcome.CLOSED);
@@ -159,7 +184,7 @@ public final class Chan<T> extends Ring implements SendChan<T>, ReceiveChan<T> {
         }
         if (parkedReceivers != null) parkedReceivers.ready();
         if (parkedSenders != null) parkedSenders.ready();
-        if (wasClosed) throw ChannelClosedException.onClose(guard);
+        if (wasClosed) throw ChannelClosedException.onClose(guard, failed == null ? null : failed.cause);
     }
 
     /** Returns how many values are buffered, which leaves out those of parked senders. Never switches. */
@@ -185,7 +210,8 @@ public final class Chan<T> extends Ring implements SendChan<T>, ReceiveChan<T> {
      * <p>Its iterator is a snapshot that consumes nothing. That, {@code peek}, {@code remove(Object)} and {@code clear}
      * see only buffered values, so an unbuffered channel acts as a {@link java.util.concurrent.SynchronousQueue}. Once
      * the channel is closed, insertions throw {@link ChannelClosedException}; once it is also drained, {@code take}
-     * throws that and {@code poll} returns null.
+     * throws that and {@code poll} returns null. If it has failed, both throw {@link ChannelFailedException} instead,
+     * and so does a {@code drainTo} that finds no value.
      */
     public BlockingQueue<T> asBlockingQueue() {
         return new ChanQueue<>(this);
@@ -270,14 +296,47 @@ public final class Chan<T> extends Ring implements SendChan<T>, ReceiveChan<T> {
         return orNull(take(operation, patience));
     }
 
+    /** Like a {@link #poll} that does not wait, for which a failure too is a way to get nothing. */
+    @Nullable
+    T pollBeforeFailure(Operation operation) {
+        Object taken = take(operation, Patience.NONE);
+        return taken == DRAINED ? null : orNull(taken);
+    }
+
     private @Nullable T orThrow(@Nullable Object taken) {
-        if (taken == DRAINED) throw ChannelClosedException.onReceive(guard);
-        return orNull(taken);
+        if (taken != DRAINED) return orNull(taken);
+        throwIfFailed();
+        throw ChannelClosedException.onReceive(guard);
     }
 
     @SuppressWarnings("unchecked") // Only values of T are ever sent.
     private @Nullable T orNull(@Nullable Object taken) {
-        return taken == DRAINED ? null : (T) taken;
+        if (taken != DRAINED) return (T) taken;
+        throwIfFailed();
+        return null;
+    }
+
+    /** For a receiver that has found the channel closed and drained. */
+    void throwIfFailed() {
+        if (failure == null) return;
+        failure.heard = true;
+        throw new ChannelFailedException(guard, failure.cause);
+    }
+
+    void throwIfDrainedAndFailed() {
+        guard.lock();
+        try {
+            if (!closed || size > 0) return;
+        } finally {
+            guard.unlock();
+        }
+        throwIfFailed();
+    }
+
+    /** For a caller that knows the channel to be closed: returns its failure, unless a receiver has been given that. */
+    @Nullable
+    ChannelFailedException unheardFailure() {
+        return failure == null || failure.heard ? null : new ChannelFailedException(guard, failure.cause);
     }
 
     void requireValue(@Nullable Object value) {

@@ -110,10 +110,12 @@ final class ChanQueue<T> extends AbstractQueue<T> implements BlockingQueue<T> {
         int limit = channel.capacity == 0 ? most : Math.min(most, size());
         int drained = 0;
         for (; drained < limit; drained++) {
-            T value = poll();
+            // A failure waits for the next call, so that the caller deals with the values before it.
+            T value = channel.pollBeforeFailure(POLL);
             if (value == null) break;
             target.add(value);
         }
+        if (drained == 0) channel.throwIfDrainedAndFailed();
         return drained;
     }
 

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A receive, as a select sees it. */
 final class ChanReceive extends QueuedSelectable {
-    private final Chan<?> channel;
+    final Chan<?> channel;
 
     ChanReceive(Chan<?> channel) {
         super(channel.guard, channel.receivers, Chan.RECEIVE);

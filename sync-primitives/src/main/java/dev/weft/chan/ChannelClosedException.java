@@ -1,6 +1,7 @@
 package dev.weft.chan;
 
 import dev.weft.spi.Guard;
+import org.jspecify.annotations.Nullable;
 
 /** Thrown by a send or a close on a closed channel, and by a receive on one that is closed and drained. */
 public final class ChannelClosedException extends RuntimeException {
@@ -20,8 +21,10 @@ public final class ChannelClosedException extends RuntimeException {
                 + ": to end quietly, iterate over it, use receiveOrNull(), or ask a select case's ok() first");
     }
 
-    static ChannelClosedException onClose(Guard channel) {
-        return new ChannelClosedException("close of closed " + channel
+    static ChannelClosedException onClose(Guard channel, @Nullable Throwable cause) {
+        var refusal = new ChannelClosedException("close of closed " + channel
                 + ": let one task close it, or use a Signal, which may be fired many times");
+        if (cause != null) refusal.initCause(cause);
+        return refusal;
     }
 }

@@ -1,11 +1,15 @@
 package dev.weft.chan;
 
+import dev.weft.Task;
+import dev.weft.ValueBody;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.SchedulerWaiter;
+import dev.weft.spi.Selectable;
 import dev.weft.support.Patience;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -17,8 +21,9 @@ import org.jspecify.annotations.Nullable;
  * parked select goes to the first counterpart that arrives, and never pairs with itself.
  *
  * <p>Every form may switch. One that is cancelled or times out has sent and received nothing. Every form throws {@link
- * ChannelClosedException} if it chooses a send on a closed channel, {@link IllegalArgumentException} if a case is passed
- * twice, and {@link IllegalStateException} if a case is in use by another select or is an enabled send with no value.
+ * ChannelClosedException} if it chooses a send on a closed channel, {@link ChannelFailedException} if it chooses a
+ * receive on one that has failed and is drained, {@link IllegalArgumentException} if a case is passed twice, and
+ * {@link IllegalStateException} if a case is in use by another select or is an enabled send with no value.
  */
 public final class Select {
     // A select first tries the cases that look ready, under one guard at a time. Only if none is does it take all the
@@ -44,6 +49,50 @@ public final class Select {
     /** Waits for a case and returns its index, or {@link #NONE} after the timeout. */
     public static int selectWithin(Duration timeout, Case... cases) {
         return select(cases, Patience.of(timeout));
+    }
+
+    /**
+     * Waits for a case, runs its action in the caller, and returns what that returns. It allocates, which {@link
+     * #select} does not.
+     *
+     * @throws IllegalArgumentException if more than one branch is an {@link #onTimeout} or an {@link #otherwise}
+     */
+    @SafeVarargs
+    public static <R extends @Nullable Object, X extends Exception> R choose(
+            Branch<? extends R, ? extends X>... branches) throws X {
+        var cases = new ArrayList<Case>();
+        var actions = new ArrayList<ValueBody<? extends R, ? extends X>>();
+        Branch<? extends R, ? extends X> fallback = null;
+        for (Branch<? extends R, ? extends X> branch : branches) {
+            Objects.requireNonNull(branch, "a branch is null: to skip one, call enable(false) on its case");
+            if (branch.when != null) {
+                cases.add(branch.when);
+                actions.add(branch.action);
+            } else if (fallback == null) {
+                fallback = branch;
+            } else {
+                throw new IllegalArgumentException("choose takes one onTimeout or otherwise at most: keep the earliest");
+            }
+        }
+        int winner = select(cases.toArray(new Case[0]), fallback == null ? Patience.FOREVER : fallback.patience);
+        if (winner != NONE) return actions.get(winner).call();
+        return Objects.requireNonNull(fallback).action.call();
+    }
+
+    /** Returns the branch that {@link #choose} takes if it has waited for the timeout. Never switches. */
+    public static <R extends @Nullable Object, X extends Exception> Branch<R, X> onTimeout(
+            Duration timeout, ValueBody<R, X> action) {
+        return new Branch<>(null, Patience.of(timeout), action);
+    }
+
+    /** Returns the branch that {@link #choose} takes if no case is ready: Go's {@code default}. Never switches. */
+    public static <R extends @Nullable Object, X extends Exception> Branch<R, X> otherwise(ValueBody<R, X> action) {
+        return new Branch<>(null, Patience.NONE, action);
+    }
+
+    /** Returns a new case that is ready once {@link Task#join} would return. Never switches. */
+    public static Case joining(Task task) {
+        return Case.of(Selectable.joining(task));
     }
 
     private static int select(Case[] cases, long patience) {

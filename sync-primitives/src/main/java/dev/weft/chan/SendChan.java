@@ -33,4 +33,15 @@ public sealed interface SendChan<T> permits Chan {
      * @throws IllegalStateException if it is a nil channel
      */
     void close();
+
+    /**
+     * Like {@link #close()}, for a producer that has failed. Receivers get the buffered values, and then each gets a
+     * {@link ChannelFailedException} with this cause.
+     *
+     * @throws ChannelClosedException with this cause, if the channel is closed already
+     */
+    default void close(Throwable cause) {
+        // Chan is the only implementation. An abstract method would count as a break of the released interface.
+        ((Chan<T>) this).close(cause);
+    }
 }

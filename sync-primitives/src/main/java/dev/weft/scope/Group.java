@@ -2,6 +2,8 @@ package dev.weft.scope;
 
 import dev.weft.Body;
 import dev.weft.Task;
+import dev.weft.ValueBody;
+import dev.weft.chan.Transform;
 import dev.weft.spi.CancelScope;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
@@ -91,6 +93,30 @@ public final class Group<X extends Exception> {
         if (failure != null) throw Failures.<X>rethrow(failure);
     }
 
+    /**
+     * Like {@link #run}, and returns the body's result.
+     *
+     * @throws CancellationException also if {@link #cancel} ended the body before it returned
+     */
+    public static <T extends @Nullable Object, X extends Exception> T call(Transform<Group<X>, T, X> body) throws X {
+        Objects.requireNonNull(body, "the group's body is null: pass the code that spawns its members");
+        var returned = new Returned<T>();
+        Group.<X>run(group -> returned.set(body.apply(group)));
+        return returned.orCancelled("Group.call", "the group was cancelled before its body returned");
+    }
+
+    /** Like {@link #fork(String, ValueBody)}, for a task with a numbered name. */
+    public <T extends @Nullable Object> Result<T> fork(ValueBody<T, ? extends X> body) {
+        var returned = new Returned<T>();
+        return new Result<>(go(keeping(body, returned)), returned);
+    }
+
+    /** Like {@link #go(String, Body)}, for a member that returns a value. */
+    public <T extends @Nullable Object> Result<T> fork(String name, ValueBody<T, ? extends X> body) {
+        var returned = new Returned<T>();
+        return new Result<>(go(name, keeping(body, returned)), returned);
+    }
+
     /** Like {@link #go(String, Body)}, for a task with a numbered name. */
     public Task go(Body<? extends X> body) {
         return spawn(null, body);
@@ -156,6 +182,11 @@ public final class Group<X extends Exception> {
     @Override
     public String toString() {
         return guard.toString();
+    }
+
+    private <T extends @Nullable Object> Body<X> keeping(ValueBody<T, ? extends X> body, Returned<T> returned) {
+        Objects.requireNonNull(body, "the member's body is null: pass the code that it is to run");
+        return () -> returned.set(body.call());
     }
 
     private void runBody(Scope<X> scope) {
