@@ -1,8 +1,10 @@
 package dev.weft;
 
+import dev.weft.diagnostics.Counters;
 import dev.weft.diagnostics.Snapshot;
 import dev.weft.internal.runtime.ExecutorView;
 import dev.weft.internal.runtime.MainRun;
+import dev.weft.internal.runtime.MdcInheritance;
 import dev.weft.internal.runtime.SchedulerCore;
 import dev.weft.internal.runtime.Settings;
 import dev.weft.internal.runtime.Submission;
@@ -18,6 +20,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -101,6 +104,14 @@ public final class Scheduler implements Executor, AutoCloseable {
     }
 
     /**
+     * Returns the counts as they are now, for metrics. It pauses no task and never switches, so while tasks run the
+     * counts may be from slightly different moments. It works also after the end.
+     */
+    public Counters counters() {
+        return core.counters();
+    }
+
+    /**
      * Returns each task's state, wait and stack, the cycles among them, and the counters. It works also while a task
      * keeps the carrier, and after the end. It is no switch point, and it holds up a single carrier for some
      * microseconds a task. In threads mode the tasks run on, so each is seen at a slightly different moment.
@@ -168,6 +179,26 @@ public final class Scheduler implements Executor, AutoCloseable {
         public Builder onFailure(BiConsumer<Task, Throwable> handler) {
             settings.onFailure = Objects.requireNonNull(handler, "the handler is null: leave it out for none");
             return this;
+        }
+
+        /**
+         * Wraps each piece of work, so that a trace or a security context can follow it. The decorator is called once,
+         * in the spawner, for main and for every other task, job, and body of {@code blocking} or {@code abandonable}.
+         * For an {@code afterFunc} it is called whenever the timer is set. If it throws, so does the spawning call.
+         * Several decorators nest, with the first outermost. Not for {@link Backend#CONTINUATION}.
+         *
+         * <p>The wrapper must run the work once, on its own thread; if it does not, or throws, the work fails with an
+         * IllegalStateException. What the work throws passes through the wrapper, checked or not, and stays the work's
+         * outcome even if the wrapper catches it.
+         */
+        public Builder decorate(UnaryOperator<Runnable> decorator) {
+            settings.addDecorator(Objects.requireNonNull(decorator, "the decorator is null: leave it out for none"));
+            return this;
+        }
+
+        /** Starts each piece of work with a copy of its spawner's SLF4J MDC. It is a {@linkplain #decorate decorator}. */
+        public Builder inheritMdc() {
+            return decorate(MdcInheritance::wrap);
         }
 
         /**

@@ -3,10 +3,15 @@ package dev.weft;
 import dev.weft.internal.runtime.BlockingCall;
 import dev.weft.internal.runtime.TaskExecutor;
 import dev.weft.internal.runtime.TaskState;
+import dev.weft.internal.runtime.Waiter;
 import dev.weft.internal.runtime.Waits;
+import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.SchedulerWaiter;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
 import java.util.Objects;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutorService;
@@ -76,6 +81,16 @@ public final class Weft {
     /** Returns the time on the scheduler's clock, which is virtual in a simulation. Never switches. */
     public static Instant now() {
         return SchedulerWaiter.current().clock().now();
+    }
+
+    /**
+     * Returns {@link #now} as a clock in UTC, for libraries that take one. A task that reads it gets its own scheduler's
+     * time, and any other thread gets the time of whoever called this. Never switches.
+     */
+    public static Clock clock() {
+        SchedulerClock callers = SchedulerWaiter.current().clock();
+        InstantSource time = () -> Waiter.ofCaller() instanceof TaskState ? now() : callers.now();
+        return time.withZone(ZoneOffset.UTC);
     }
 
     /** Like {@link System#nanoTime}, on the scheduler's clock. Only differences mean anything. Never switches. */

@@ -2,6 +2,7 @@ package dev.weft.chan;
 
 import dev.weft.spi.CancelScope;
 import dev.weft.spi.Guard;
+import dev.weft.spi.JvmShutdown;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
 import dev.weft.spi.SchedulerWaiter;
@@ -37,6 +38,21 @@ public final class Signal {
         Signal signal = new Signal().shared();
         var _ = stage.whenComplete((_, _) -> signal.fire());
         return signal;
+    }
+
+    /**
+     * Returns the signal that fires when the JVM begins to shut down: on SIGTERM, Ctrl-C or {@code System.exit}. From
+     * then the JVM is held until the calling task's scheduler has ended, for one {@linkplain
+     * dev.weft.Scheduler.Builder#shutdownGrace grace period} at most. Code after {@code run} may not get to run.
+     *
+     * <p>A scheduler has one such signal, which is {@linkplain #shared shared}. Firing it yourself stops the program in
+     * the same way, and in a simulation nothing else fires it. The first call takes a JDK lock; later ones never switch.
+     *
+     * @throws IllegalStateException outside a task
+     */
+    public static Signal onShutdown() {
+        return JvmShutdown.listener(
+                Signal.class, () -> new Signal().named("shutdown").shared(), Signal::fire);
     }
 
     /** Names this signal in reports, and returns it. */

@@ -10,6 +10,7 @@ import dev.weft.Scheduler;
 import dev.weft.Weft;
 import dev.weft.chan.Chan;
 import dev.weft.chan.Select;
+import dev.weft.chan.Signal;
 import dev.weft.chan.Timer;
 import dev.weft.scope.Context;
 import dev.weft.sync.Mutex;
@@ -114,7 +115,10 @@ class RedeployTest {
                 Scheduler.builder()
                         .backend(backend)
                         .trace(Path.of("trace.json"))
-                        .run(Application::usePrimitives);
+                        .run(() -> {
+                            Signal.onShutdown();
+                            usePrimitives();
+                        });
             }
             try (var log = new WeftLog();
                     var scheduler =

@@ -48,7 +48,11 @@ final class JsonReport {
         key("counters").append("{\"liveTasks\":").append(counters.getLiveTasks());
         key("endedTasks").append(counters.getEndedTasks());
         key("runQueueLength").append(counters.getRunQueueLength());
-        key("switches").append(counters.getSwitches()).append('}');
+        key("switches").append(counters.getSwitches());
+        key("stalls").append(counters.getStalls());
+        key("suspicions").append(counters.getSuspicions());
+        key("failures").append(counters.getFailures());
+        key("pendingBlockingCalls").append(counters.getPendingBlockingCalls()).append('}');
         list("tasks", snapshot.tasks(), this::task);
         list("cycles", snapshot.cycles(), cycle -> array(cycle, this::step));
         list("waits", waits.rows, this::waitInfo);

@@ -70,7 +70,15 @@ public final class Records {
     }
 
     /** See {@link Counters}. */
-    public record CountersRecord(int getLiveTasks, long getEndedTasks, int getRunQueueLength, long getSwitches)
+    public record CountersRecord(
+            int getLiveTasks,
+            long getEndedTasks,
+            int getRunQueueLength,
+            long getSwitches,
+            long getStalls,
+            long getSuspicions,
+            long getFailures,
+            int getPendingBlockingCalls)
             implements Counters {
         @Override
         public String toString() {

@@ -51,7 +51,7 @@ public final class BlockingCall<T extends @Nullable Object> implements BlockingP
     private @Nullable Throwable failure;
 
     private BlockingCall(ValueBody<T, ?> body, Waiter caller, boolean abandonable) {
-        this.body = body;
+        this.body = DecoratedWork.ofCall(caller.scheduler == null ? null : caller.scheduler.settings.decorator, body);
         this.caller = caller;
         this.abandonable = abandonable;
     }
@@ -66,7 +66,7 @@ public final class BlockingCall<T extends @Nullable Object> implements BlockingP
         var call = new BlockingCall<>(body, caller, false);
         try (Scope scope = Scope.openPlain()) {
             scope.onCancel(call::cancelBody);
-            BlockingPool.submit(call);
+            call.submit();
             call.returned.await(caller, OUTLAST, SchedulerClock.NEVER);
         }
         if (call.thrown != call.failure) cancellation.tell();
@@ -129,13 +129,27 @@ public final class BlockingCall<T extends @Nullable Object> implements BlockingP
         Waiter caller = Waiter.ofCaller();
         caller.pass(CALL, null);
         var call = new BlockingCall<T>(body, caller, abandonable);
-        if (caller.scheduler != null && caller.scheduler.isSimulated()) {
-            // A simulation cannot schedule a real thread.
-            caller.scheduler.spawn(caller, "blocking call", call::run, null);
-        } else {
-            BlockingPool.submit(call);
-        }
+        call.submit();
         return call;
+    }
+
+    private void submit() {
+        countPending(1);
+        // A simulation cannot schedule a real thread.
+        if (caller.scheduler != null && caller.scheduler.isSimulated()) {
+            caller.scheduler.spawn(caller, "blocking call", this::run, null);
+        } else {
+            try {
+                BlockingPool.submit(this);
+            } catch (IllegalArgumentException badLimit) {
+                countPending(-1);
+                throw badLimit;
+            }
+        }
+    }
+
+    private void countPending(int change) {
+        if (caller.scheduler != null) caller.scheduler.tally.pendingBlockingCalls.addAndGet(change);
     }
 
     /** Returns null once the body has ended, or the cancellation if it is running. Throws that if it never began. */
@@ -147,6 +161,7 @@ public final class BlockingCall<T extends @Nullable Object> implements BlockingP
             Stage found = stage.getAndSet(Stage.GIVEN_UP);
             if (found == Stage.QUEUED) {
                 BlockingPool.withdraw(this);
+                countPending(-1);
                 throw e;
             }
             // A failure that came first is not the cancellation's doing.
@@ -216,6 +231,7 @@ public final class BlockingCall<T extends @Nullable Object> implements BlockingP
     }
 
     private void end() {
+        countPending(-1);
         boolean givenUp = !stage.compareAndSet(Stage.RUNNING, Stage.ENDED);
         returned.open();
         if (givenUp && abandonable && failure != null) {

@@ -20,6 +20,7 @@ final class Failures {
 
     /** In the failed task. */
     void route(TaskState task, @Nullable TaskOwner owner, Throwable failure) {
+        scheduler.tally.failures.incrementAndGet();
         addHint(failure);
         try {
             if (owner != null && owner.takeFailure(task.handle, failure)) return;

@@ -164,7 +164,7 @@ final class Log {
     }
 
     /** Our threads are daemons, and the last message before an exit is often the one that explains it. */
-    private static void flush() {
+    static void flush() {
         drainSoon();
         long giveUp = TimeSource.REAL.deadlineAfter(FLUSH_NANOS);
         while (!QUEUE.isEmpty() && TimeSource.REAL.nanoTime() < giveUp) LockSupport.parkNanos(1_000_000);

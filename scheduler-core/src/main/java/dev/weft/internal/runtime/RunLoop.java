@@ -4,7 +4,6 @@ import dev.weft.Body;
 import dev.weft.diagnostics.Counters;
 import dev.weft.internal.engine.CarrierEngine;
 import dev.weft.internal.hooks.Observer;
-import dev.weft.internal.report.Records;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.SchedulerClock;
@@ -405,7 +404,7 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
     @Override
     final Counters counters() {
         int arrivals = inbox.arrivals().size();
-        return new Records.CountersRecord(live.size() + arrivals, live.ended(), queue.size() + arrivals, switches);
+        return scheduler.tally.with(live.size() + arrivals, live.ended(), queue.size() + arrivals, switches);
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.weft.Backend;
 import dev.weft.Body;
 import dev.weft.Scheduler;
 import dev.weft.Task;
+import dev.weft.diagnostics.Counters;
 import dev.weft.diagnostics.Snapshot;
 import dev.weft.internal.engine.CarrierEngine;
 import dev.weft.internal.engine.ContinuationEngine;
@@ -53,6 +54,8 @@ public final class SchedulerCore {
     final Shutdown shutdown = new Shutdown(this);
     final Liveness liveness = new Liveness(this);
     final Outsiders outsiders = new Outsiders(this);
+    final Tally tally = new Tally();
+    final ExitHook exitHook = new ExitHook(this);
     final Dispatcher dispatcher;
     final @Nullable Watch watch;
     private final Scheduler handle;
@@ -100,6 +103,11 @@ public final class SchedulerCore {
         if (settings.threadFactory != null && backend != Backend.THREADS) {
             throw new IllegalStateException("A threadFactory is for the threads backend, not for "
                     + backend.name().toLowerCase(Locale.ROOT) + ". Remove it, or use backend(Backend.THREADS).");
+        }
+        if (settings.decorator != null && backend == Backend.CONTINUATION) {
+            throw new IllegalStateException(
+                    "decorate and inheritMdc need each task to have its own thread-locals, and on"
+                            + " the continuation backend all tasks share the carrier's. Use the virtual or the threads backend.");
         }
         if (settings.clock != null && mode != Mode.HOSTED) {
             throw new IllegalStateException(
@@ -169,12 +177,12 @@ public final class SchedulerCore {
         Objects.requireNonNull(body, "the task's body is null");
         spawner.pass(GO, null);
         if (spawner.scheduler != this && !shutdown.isOpen()) throw rejection();
-        TaskState task = dispatcher.spawn(spawner, name, body, owner);
+        TaskState task = dispatcher.spawn(spawner, name, DecoratedWork.ofTask(settings.decorator, body), owner);
         if (task == null) throw rejection();
         return task.handle;
     }
 
-    /** For an alarm, which has nobody to throw to. */
+    /** For an alarm, which has nobody to throw to. The body is decorated already. */
     void spawnUnlessStopping(Body<?> body) {
         if (!shutdown.isStopping()) guarded(() -> dispatcher.spawn(Waiter.ofCaller(), null, body, null));
     }
@@ -246,6 +254,11 @@ public final class SchedulerCore {
         };
         OwnThread.service("weft-closer", watchGrace).start();
         ended.await(caller, CLOSE, SchedulerClock.NEVER);
+    }
+
+    /** See {@link Scheduler#counters}. */
+    public Counters counters() {
+        return dispatcher.counters();
     }
 
     /** See {@link Scheduler#snapshot}. */

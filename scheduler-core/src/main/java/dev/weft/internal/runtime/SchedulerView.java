@@ -36,6 +36,26 @@ record SchedulerView(SchedulerCore scheduler) implements SchedulerMXBean {
     }
 
     @Override
+    public long getStalls() {
+        return scheduler.dispatcher.counters().getStalls();
+    }
+
+    @Override
+    public long getSuspicions() {
+        return scheduler.dispatcher.counters().getSuspicions();
+    }
+
+    @Override
+    public long getFailures() {
+        return scheduler.dispatcher.counters().getFailures();
+    }
+
+    @Override
+    public int getPendingBlockingCalls() {
+        return scheduler.dispatcher.counters().getPendingBlockingCalls();
+    }
+
+    @Override
     public String dump() {
         return scheduler.snapshot().toText();
     }

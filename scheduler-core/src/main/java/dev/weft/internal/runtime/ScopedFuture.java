@@ -74,8 +74,10 @@ final class ScopedFuture<T extends @Nullable Object> extends FutureTask<T> {
     @Override
     protected void setException(Throwable thrown) {
         super.setException(thrown);
-        if (!isCancelled() || runner != Waiter.ofCaller()) return;
-        lateFailure = Waiter.ofCaller().seesCancellation(false) ? CleanExits.failureIn(thrown) : thrown;
+        if (runner != Waiter.ofCaller()) return;
+        Throwable failure = Waiter.ofCaller().seesCancellation(false) ? CleanExits.failureIn(thrown) : thrown;
+        if (isCancelled()) lateFailure = failure;
+        else if (failure != null && scheduler != null) scheduler.tally.failures.incrementAndGet();
     }
 
     void abandon(Throwable why) {

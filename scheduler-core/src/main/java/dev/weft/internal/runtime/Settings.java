@@ -9,6 +9,7 @@ import java.time.InstantSource;
 import java.util.Locale;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** What a builder collects. Each scheduler gets a copy, which nobody changes. */
@@ -20,6 +21,11 @@ public final class Settings implements Cloneable {
     public @Nullable ThreadFactory threadFactory;
     public @Nullable InstantSource clock;
     public @Nullable BiConsumer<Task, Throwable> onFailure;
+
+    /** Every decorator that was given, as one. */
+    @Nullable
+    UnaryOperator<Runnable> decorator;
+
     public boolean failOnSuspicion;
     public Duration shutdownGrace = Duration.ofSeconds(5);
 
@@ -46,6 +52,11 @@ public final class Settings implements Cloneable {
 
     /** Makes the defaults. */
     public Settings() {}
+
+    /** Adds a decorator, whose wrappers go inside those of the earlier ones. */
+    public void addDecorator(UnaryOperator<Runnable> inner) {
+        decorator = decorator == null ? inner : DecoratedWork.nest(decorator, inner);
+    }
 
     Settings copy() {
         try {

@@ -120,6 +120,7 @@ final class Shutdown {
     void finish() {
         if (scheduler.tracer != null) scheduler.tracer.finish();
         if (scheduler.watch != null) scheduler.watch.end();
+        scheduler.exitHook.remove();
         finished.countDown();
         stoppingOrFinished.countDown();
         scheduler.dispatcher.unleash();

@@ -28,10 +28,11 @@ public final class SpawnTimer extends DelayedSpawn {
 
     @Override
     public boolean reset(Duration delay) {
+        Body<?> decorated = DecoratedWork.ofTask(scheduler.settings.decorator, body);
         Alarm next = new Alarm(scheduler.clock.deadlineAfter(delay)) {
             @Override
             void fire() {
-                if (pending.compareAndSet(this, null)) scheduler.spawnUnlessStopping(body);
+                if (pending.compareAndSet(this, null)) scheduler.spawnUnlessStopping(decorated);
             }
         };
         return replaceWith(next);

@@ -112,6 +112,7 @@ final class Stalls {
                 waits,
                 awaited,
                 spin != null ? spin.operation() : null);
+        loop.scheduler.tally.stalls.incrementAndGet();
         Log.warn(stall.toText());
         reported = true;
         dropProbe();

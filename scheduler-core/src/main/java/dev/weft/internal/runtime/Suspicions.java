@@ -112,6 +112,7 @@ final class Suspicions {
 
     private void report(Snapshot snapshot, String report) {
         if (scheduler.shutdown.isStopping()) return;
+        scheduler.tally.suspicions.incrementAndGet();
         FlightEvents.deadlock(snapshot, false, report);
         if (action == OnSuspicion.FAIL) {
             scheduler.failures.endRun(Handles.get().newDeadlock(report, Snapshots.take(scheduler)));

@@ -271,8 +271,17 @@ public class TaskExecutor extends AbstractExecutorService {
             change(() -> jobs.remove(this));
         }
 
+        /** A task can fail before it reaches its job, in a decorator's wrapper. The job's future must hear of that. */
+        @Override
+        public boolean takeFailure(Task failed, Throwable failure) {
+            if (!(job instanceof ScopedFuture<?> future) || !take()) return false;
+            future.abandon(failure);
+            return !future.isCancelled();
+        }
+
         @Override
         public void ended(Task ended) {
+            if (take() && job instanceof Future<?> neverRun) neverRun.cancel(false);
             leave();
         }
 

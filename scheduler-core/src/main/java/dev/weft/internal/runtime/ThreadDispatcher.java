@@ -3,7 +3,6 @@ package dev.weft.internal.runtime;
 import dev.weft.Body;
 import dev.weft.diagnostics.Counters;
 import dev.weft.internal.engine.ThreadEngine;
-import dev.weft.internal.report.Records;
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.TaskOwner;
 import java.util.List;
@@ -174,7 +173,7 @@ final class ThreadDispatcher extends Dispatcher {
 
     @Override
     Counters counters() {
-        return new Records.CountersRecord(locked(live::size), locked(live::ended), 0, activity.get() >>> 32);
+        return scheduler.tally.with(locked(live::size), locked(live::ended), 0, activity.get() >>> 32);
     }
 
     private <T extends @Nullable Object> T locked(Supplier<T> read) {

@@ -1,0 +1,77 @@
+package dev.weft.internal.runtime;
+
+import dev.weft.internal.engine.OwnThread;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One scheduler's shutdown hook, which exists from the first listener until the scheduler's end. */
+public final class ExitHook {
+    // Adding a listener writes listeners and then reads exiting, and the hook does the reverse, so none is missed.
+    // In the same way, installing writes thread and then reads removed, so no hook outlives its scheduler.
+    private record Listener<T>(T target, Consumer<? super T> action) {
+        void tell() {
+            action.accept(target);
+        }
+    }
+
+    private final SchedulerCore scheduler;
+    private final Map<Class<?>, Listener<?>> listeners = new ConcurrentHashMap<>(1);
+    private final AtomicReference<@Nullable Thread> thread = new AtomicReference<>();
+    private volatile boolean exiting;
+    private volatile boolean removed;
+
+    ExitHook(SchedulerCore scheduler) {
+        this.scheduler = scheduler;
+    }
+
+    /** See {@link dev.weft.spi.JvmShutdown#listener}. */
+    public static <T> T listenerOfCaller(Class<T> type, Supplier<? extends T> maker, Consumer<? super T> action) {
+        ExitHook hook = TaskState.ofCaller("onShutdown").core().exitHook;
+        Listener<?> listener = hook.listeners.get(type);
+        if (listener == null) listener = hook.add(type, new Listener<T>(maker.get(), action));
+        return type.cast(listener.target());
+    }
+
+    private Listener<?> add(Class<?> type, Listener<?> fresh) {
+        if (listeners.putIfAbsent(type, fresh) instanceof Listener<?> earlier) return earlier;
+        if (!scheduler.isSimulated()) install();
+        if (exiting) fresh.tell();
+        return fresh;
+    }
+
+    private void install() {
+        Thread hook = OwnThread.service("weft-shutdown", this::runAtExit);
+        if (!thread.compareAndSet(null, hook)) return;
+        try {
+            Runtime.getRuntime().addShutdownHook(hook);
+        } catch (IllegalStateException _) {
+            tellListeners(); // the JVM is exiting already, and can no longer be held
+        }
+        if (removed) remove();
+    }
+
+    /** From any thread, once the scheduler has ended. */
+    void remove() {
+        removed = true;
+        try {
+            if (thread.get() instanceof Thread hook) Runtime.getRuntime().removeShutdownHook(hook);
+        } catch (IllegalStateException _) {
+            // The JVM is exiting, and the hook is about to see the end.
+        }
+    }
+
+    private void tellListeners() {
+        exiting = true;
+        for (Listener<?> listener : listeners.values()) scheduler.guarded(listener::tell);
+    }
+
+    private void runAtExit() {
+        tellListeners();
+        ExitDelay.awaitCleanup(scheduler);
+        Log.flush();
+    }
+}
