@@ -118,8 +118,8 @@ class JdkWaitsTest {
     }
 
     @Test
-    @EnabledForJreRange(minVersion = 26)
-    void aPollerForEachCarrierIsNoTasksChildAndSoHidesNoDeadlock() {
+    @EnabledForJreRange(minVersion = 27)
+    void aPollerForEachCarrierHidesNoDeadlock() {
         var result = ForkedJvm.of(SocketThenDeadlock.class)
                 .withWeftFlags()
                 .flags("-Djdk.pollerMode=3")

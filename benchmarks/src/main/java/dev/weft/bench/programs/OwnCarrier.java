@@ -12,7 +12,6 @@ final class OwnCarrier implements ThreadFactory {
 
     /** On a platform thread, or the pollers would inherit its scheduler. */
     OwnCarrier() {
-        VirtualThreads.require();
         SocketPollers.start();
     }
 

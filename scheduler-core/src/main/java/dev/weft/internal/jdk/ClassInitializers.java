@@ -1,8 +1,5 @@
 package dev.weft.internal.jdk;
 
-import static java.lang.invoke.MethodType.methodType;
-
-import java.lang.invoke.MethodHandle;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import javax.management.JMException;
 import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +23,8 @@ public final class ClassInitializers {
     /** Reads the stacks of all threads that can be in an initializer. */
     public ClassInitializers() {
         Thread.getAllStackTraces().forEach(this::note);
-        if (VirtualThreads.USABLE) Mounted.all().forEach(virtual -> note(virtual, virtual.getStackTrace()));
+        // A virtual thread cannot unmount in an initializer.
+        AllThreads.virtual().filter(VirtualThreads::isMounted).forEach(thread -> note(thread, thread.getStackTrace()));
     }
 
     private void note(Thread thread, StackTraceElement[] stack) {
@@ -99,45 +96,6 @@ public final class ClassInitializers {
             } catch (JMException _) {
                 return ""; // this JVM has no jdk.management
             }
-        }
-    }
-
-    /** The virtual threads that are on a carrier, as every one in an initializer is. */
-    private static final class Mounted {
-        private static final MethodHandle ROOT;
-        private static final MethodHandle CHILDREN;
-        private static final MethodHandle THREADS;
-
-        static {
-            try {
-                var lookup = JdkPackages.lookupIn("jdk.internal.vm.ThreadContainer");
-                Class<?> container = lookup.lookupClass();
-                ROOT = lookup.findStatic(
-                        Class.forName("jdk.internal.vm.ThreadContainers"), "root", methodType(container));
-                CHILDREN = lookup.findVirtual(container, "children", methodType(Stream.class));
-                THREADS = lookup.findVirtual(container, "threads", methodType(Stream.class));
-            } catch (ReflectiveOperationException e) {
-                throw new LinkageError("jdk.internal.vm.ThreadContainer has changed", e);
-            }
-        }
-
-        static List<Thread> all() {
-            List<Thread> mounted = new ArrayList<>();
-            try {
-                collect(ROOT.invoke(), mounted);
-            } catch (Throwable e) {
-                throw JdkAccess.unchecked(e);
-            }
-            return mounted;
-        }
-
-        private static void collect(Object container, List<Thread> mounted) throws Throwable {
-            for (Object member : ((Stream<?>) THREADS.invoke(container)).toList()) {
-                if (member instanceof Thread thread && thread.isVirtual() && VirtualThreads.isMounted(thread)) {
-                    mounted.add(thread);
-                }
-            }
-            for (Object child : ((Stream<?>) CHILDREN.invoke(container)).toList()) collect(child, mounted);
         }
     }
 }

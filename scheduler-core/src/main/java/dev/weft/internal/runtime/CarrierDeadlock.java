@@ -1,6 +1,7 @@
 package dev.weft.internal.runtime;
 
 import dev.weft.diagnostics.Snapshot;
+import dev.weft.internal.jdk.AllThreads;
 import dev.weft.internal.jdk.ClassInitializers;
 import dev.weft.internal.jdk.ClassInitializers.Initializer;
 import dev.weft.internal.jdk.LockOwners;
@@ -122,8 +123,7 @@ final class CarrierDeadlock {
 
     private Stream<Thread> possibleOwners() {
         return Stream.concat(
-                Thread.getAllStackTraces().keySet().stream(),
-                loop.tasks().stream().flatMap(task -> Stream.ofNullable(task.thread)));
+                AllThreads.platform(), loop.tasks().stream().flatMap(task -> Stream.ofNullable(task.thread)));
     }
 
     /** Returns the task of this scheduler that runs as the thread, or null. */
