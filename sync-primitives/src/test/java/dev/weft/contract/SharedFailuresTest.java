@@ -32,7 +32,7 @@ class SharedFailuresTest {
     private final IllegalStateException shared = new IllegalStateException("no config");
     private final IllegalArgumentException own = new IllegalArgumentException("this request's own");
 
-    private <T> T fail() {
+    private String fail() {
         throw shared;
     }
 
@@ -67,7 +67,11 @@ class SharedFailuresTest {
     void aGroupLeavesTheFailureOfAOnceValueAlone(Backend backend) {
         Supplier<String> config = Once.value(this::fail);
         run(backend, () -> {
-            for (int request = 0; request < 2; request++) assertThrownUntouched(shared, config::get);
+            for (int request = 0; request < 2; request++) {
+                assertThrownUntouched(shared, () -> {
+                    var _ = config.get();
+                });
+            }
         });
     }
 
@@ -77,7 +81,7 @@ class SharedFailuresTest {
         try (var log = new WeftLog()) {
             Throwable thrown = catchThrowable(() -> run(backend, () -> {
                 awaitParked(go(this::failWhenCancelled));
-                config.get();
+                var _ = config.get();
             }));
             assertThat(thrown).isSameAs(shared).hasNoSuppressedExceptions();
             log.await(LOGGED);
