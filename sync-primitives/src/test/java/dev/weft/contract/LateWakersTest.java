@@ -36,6 +36,7 @@ import java.nio.channels.AsynchronousChannelGroup;
 import java.nio.channels.AsynchronousServerSocketChannel;
 import java.nio.channels.AsynchronousSocketChannel;
 import java.nio.channels.CompletionHandler;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -53,6 +54,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
@@ -75,6 +77,16 @@ class LateWakersTest {
         assertDeadlocks(backend, () -> new Signal().await());
         program.runOn(backend);
         assertDeadlocks(backend, () -> new Signal().await());
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aDeadlockThatOutlastsADeadlineAroundRunIsThrown(Backend backend) {
+        var lock = new Mutex();
+        lock.lock();
+        try (var context = Context.background().withTimeout(Duration.ofMillis(200))) {
+            context.run(() -> assertDeadlocks(backend, lock::lock));
+        }
     }
 
     static Stream<Arguments> programs() {
@@ -141,9 +153,28 @@ class LateWakersTest {
             }
         }));
         all.put("a thread that interrupts the caller of run, and ends", LateWakersTest::interruptedCaller);
+        all.put("a deadline around the call of run", LateWakersTest::deadlineAroundRun);
+        all.put("a thread that cancels a context around the call of run, and ends", LateWakersTest::cancelAroundRun);
         return all.entrySet().stream()
                 .flatMap(each -> Stream.of(Backend.values())
                         .map(backend -> argumentSet(each.getKey() + " on " + backend, each.getValue(), backend)));
+    }
+
+    private static void deadlineAroundRun(Backend backend) {
+        try (var context = Context.background().withTimeout(Duration.ofMillis(200))) {
+            assertThatThrownBy(() -> context.run(() -> Runs.run(backend, new Signal()::await)))
+                    .isInstanceOf(ContextException.class);
+        }
+    }
+
+    private static void cancelAroundRun(Backend backend) {
+        try (var context = Context.background().withCancel()) {
+            Body<RuntimeException> main = () -> {
+                new Thread(once(Task.current(), context::cancel)).start();
+                new Signal().await();
+            };
+            assertThatThrownBy(() -> context.run(() -> Runs.run(backend, main))).isInstanceOf(ContextException.class);
+        }
     }
 
     private static Program sentBy(Executor starter) {

@@ -214,6 +214,18 @@ final class Cancellation {
         return true;
     }
 
+    /** From any thread: returns whether Weft's own threads may yet interrupt the waiter's JDK wait, unprompted. */
+    boolean expectsInterrupt() {
+        lock.lock();
+        try {
+            return (innermost instanceof Scope scope && scope.hasDeadlineAhead())
+                    || level.owesWaitAnInterrupt()
+                    || interruptsInFlight > 0;
+        } finally {
+            lock.unlock();
+        }
+    }
+
     private void interruptFromOutside(Thread thread) {
         try {
             interrupt(thread);

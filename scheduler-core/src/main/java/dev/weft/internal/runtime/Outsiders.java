@@ -7,6 +7,7 @@ import dev.weft.internal.jdk.VirtualThreads;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
@@ -26,7 +27,7 @@ final class Outsiders {
     private final SchedulerCore scheduler;
 
     /** The threads that do nothing until the scheduler has ended, such as the caller of {@code run}. */
-    private final Set<Thread> awaitingEnd = ConcurrentHashMap.newKeySet();
+    private final Map<Thread, Waiter> awaitingEnd = new ConcurrentHashMap<>();
 
     Outsiders(SchedulerCore scheduler) {
         this.scheduler = scheduler;
@@ -34,7 +35,7 @@ final class Outsiders {
 
     /** Runs the calling thread's wait for the scheduler's end, during which it is no waker. */
     void awaitEnd(Runnable wait) {
-        awaitingEnd.add(Thread.currentThread());
+        awaitingEnd.put(Thread.currentThread(), Waiter.ofCaller());
         try {
             wait.run();
         } finally {
@@ -130,17 +131,19 @@ final class Outsiders {
 
     /**
      * An interrupt makes such a thread cancel tasks. It clears the flag only once it runs, and waits again only after
-     * cancelling, so with the flag read first there is no moment at which both checks pass.
+     * cancelling, so with the checks in this order there is no moment at which all pass.
      */
     private boolean isAwaitingEnd(Thread thread) {
-        if (!awaitingEnd.contains(thread) || thread.isInterrupted()) return false;
+        if (!(awaitingEnd.get(thread) instanceof Waiter waiter)) return false;
+        if (waiter.extrasIfAny() instanceof WaiterExtras extras && extras.cancellation.expectsInterrupt()) return false;
+        if (thread.isInterrupted()) return false;
         Thread.State state = thread.getState();
         return state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING;
     }
 
     /**
-     * Weft's timer acts only for a scheduler or a thread that is alive, and so is found by itself. The threads of the
-     * blocking pool are judged by its calls.
+     * Weft's timer and interrupter act only for a scheduler or a thread that is alive, and so is judged by itself. The
+     * threads of the blocking pool are judged by its calls.
      */
     private static boolean isService(Thread thread) {
         return thread instanceof OwnThread && !(thread instanceof Carrier || thread instanceof JobThread);

@@ -95,6 +95,14 @@ public final class Scope extends CancelScope {
         return false;
     }
 
+    /** Returns whether it, or a scope around it, has a deadline that has yet to cancel it. */
+    boolean hasDeadlineAhead() {
+        for (Scope scope = this; scope != null; scope = scope.outer) {
+            if (scope.alarm != null && !scope.cancelled) return true;
+        }
+        return false;
+    }
+
     /** Returns false if it was cancelled or closed already. */
     boolean markCancelled() {
         if (cancelled || closed) return false;
