@@ -38,7 +38,7 @@ class JobsTest {
         return Scheduler.builder().backend(backend).start();
     }
 
-    private static <T> T fail() {
+    private static void fail() {
         throw new IllegalStateException("one bad job");
     }
 

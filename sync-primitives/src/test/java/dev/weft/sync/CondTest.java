@@ -1,5 +1,6 @@
 package dev.weft.sync;
 
+import dev.weft.testing.Runs;
 import static dev.weft.Weft.go;
 import static dev.weft.sync.Actor.outsider;
 import static dev.weft.sync.Actor.parked;
@@ -203,7 +204,7 @@ class CondTest {
         var rw = new RWMutex();
         var log = new Log();
         for (Lock lock : List.of(mutex, rw.writeLock())) {
-            run(backend, () -> {
+            Runs.assertAbortsWaits(() -> run(backend, () -> {
                 var cond = new Cond(lock);
                 awaitParked(go(() -> {
                     lock.lock();
@@ -215,7 +216,7 @@ class CondTest {
                     }
                 }));
                 lock.lock();
-            });
+            }));
             assertThat(lock.tryLock()).as("main's hold survives").isFalse();
         }
         log.assertIs("unwound", "unwound");

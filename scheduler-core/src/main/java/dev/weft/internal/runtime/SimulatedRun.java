@@ -141,5 +141,9 @@ final class SimulatedRun implements TaskOwner {
         if (scheduler.tracer != null) scheduler.tracer.recorder.close();
         Waiter.abandonAll(rest);
         loop.abandon();
+        // No cancellation ends a blocking body, and the tests that follow must not share the JVM with it.
+        for (TaskState task : rest) {
+            if (!task.isInWeftWait() && task.thread instanceof Thread own) own.interrupt();
+        }
     }
 }
