@@ -21,7 +21,9 @@ import dev.weft.sync.RWMutex;
 import dev.weft.sync.Semaphore;
 import dev.weft.sync.WaitGroup;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.stream.Gatherers;
@@ -97,6 +99,10 @@ final class Deadlocks {
         });
         all.put("tasks that join each other", () -> go(Task.current()::join).join());
         all.put("a group whose child is stuck", () -> Group.run(group -> group.go(new Signal()::await)));
+        all.put("an invokeAny whose job is stuck", () -> {
+            Callable<Integer> job = Chan.<Integer>unbuffered()::receive;
+            Weft.newExecutor().invokeAny(List.of(job));
+        });
         var uncancelled = Context.background().withCancel();
         all.put("a context that nobody cancels", () -> uncancelled.run(new Signal()::await));
         all.put("after a sleep", after(() -> Weft.sleep(ofMillis(1))));

@@ -43,7 +43,7 @@ final class ScopedFuture<T extends @Nullable Object> extends FutureTask<T> {
                 () -> {
                     throw new AssertionError("Its rivals complete it");
                 },
-                null);
+                rivals.getFirst().scheduler);
         var left = new AtomicInteger(rivals.size());
         for (ScopedFuture<T> rival : rivals) {
             rival.whenDone = () -> {
