@@ -19,6 +19,7 @@ final class ThreadRecorder extends TraceRecorder {
     // Only their times order the events of two writers, and a coarse clock makes many equal. So a task's spawn, start,
     // wake-ups and returns from waits each get a later time than the one before. The wait protocol hands
     // ThreadTask.tracedAt from one to the next.
+    // A failure frees a stripe by a plain assignment: after a stack overflow, a call of unlock could overflow too.
     private static final int WRITERS =
             Math.min(Integer.highestOneBit(Runtime.getRuntime().availableProcessors()) * 4, 64);
 
@@ -61,8 +62,10 @@ final class ThreadRecorder extends TraceRecorder {
         try {
             own.write(kind, nextInChain(task, now(), own), task, other, null, null, null);
             own.noteHandOff();
-        } finally {
             own.unlock();
+        } catch (Throwable e) {
+            own.locked = 0;
+            throw e;
         }
     }
 
@@ -77,8 +80,10 @@ final class ThreadRecorder extends TraceRecorder {
         TraceStripe own = lockFor(state);
         try {
             own.writeOperation(state, operation, guard);
-        } finally {
             own.unlock();
+        } catch (Throwable e) {
+            own.locked = 0;
+            throw e;
         }
     }
 
@@ -89,8 +94,10 @@ final class ThreadRecorder extends TraceRecorder {
         try {
             own.write(Kind.PARKED, own.readClock(), state, null, operation, state.waitingOn, null);
             own.noteHandOff();
-        } finally {
             own.unlock();
+        } catch (Throwable e) {
+            own.locked = 0;
+            throw e;
         }
     }
 
@@ -104,8 +111,10 @@ final class ThreadRecorder extends TraceRecorder {
         try {
             long time = nextInChain(state, brief ? 0 : now(), own);
             own.write(Kind.UNPARKED, time, state, null, brief ? null : state.operation, target, outcome);
-        } finally {
             own.unlock();
+        } catch (Throwable e) {
+            own.locked = 0;
+            throw e;
         }
     }
 
@@ -120,8 +129,10 @@ final class ThreadRecorder extends TraceRecorder {
         try {
             long time = task instanceof ThreadTask own ? nextInChain(own, event.time(), stripe) : stripe.readClock();
             stripe.write(event, time);
-        } finally {
             stripe.unlock();
+        } catch (Throwable e) {
+            stripe.locked = 0;
+            throw e;
         }
     }
 

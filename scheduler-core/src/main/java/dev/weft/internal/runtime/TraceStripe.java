@@ -8,7 +8,7 @@ final class TraceStripe extends TraceWriter implements SpinLock {
     private static final VarHandle LOCKED = Fields.handle(MethodHandles.lookup(), "locked", long.class);
 
     /** A long, so that the JVM lays it out before the padding. */
-    private volatile long locked;
+    volatile long locked;
 
     long q0, q1, q2, q3, q4, q5, q6, q7, q8, q9, q10, q11, q12, q13, q14;
 
