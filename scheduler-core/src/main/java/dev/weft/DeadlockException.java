@@ -12,7 +12,8 @@ public final class DeadlockException extends RuntimeException {
 
     private final transient Snapshot snapshot;
 
-    DeadlockException(String report, Snapshot snapshot) {
+    /** Makes one with a report as its message. */
+    public DeadlockException(String report, Snapshot snapshot) {
         super(report);
         this.snapshot = snapshot;
     }

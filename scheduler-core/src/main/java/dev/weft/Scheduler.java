@@ -1,5 +1,9 @@
 package dev.weft;
 
+import dev.weft.internal.runtime.Termination;
+import dev.weft.internal.runtime.Snapshots;
+import dev.weft.internal.runtime.Launcher;
+import dev.weft.internal.runtime.DecoratedWork;
 import dev.weft.diagnostics.Counters;
 import dev.weft.diagnostics.Snapshot;
 import dev.weft.internal.runtime.ExecutorView;
@@ -28,12 +32,20 @@ import org.jspecify.annotations.Nullable;
  * {@linkplain Builder#hosted host} pumps it. Its methods work from any task or thread. Its threads are daemons.
  */
 public final class Scheduler implements Executor, AutoCloseable {
+    static {
+        SchedulerCore.admitTestKit();
+    }
+
     private final SchedulerCore core;
     private final ExecutorService executorView;
 
-    Scheduler(SchedulerCore core) {
+    private Scheduler(SchedulerCore core) {
         this.core = core;
         this.executorView = new ExecutorView(core);
+    }
+
+    private static Scheduler of(SchedulerCore core) {
+        return core.handle(Scheduler::new);
     }
 
     /** Returns a builder with the default settings. */
@@ -47,7 +59,7 @@ public final class Scheduler implements Executor, AutoCloseable {
      * @throws IllegalStateException outside a task
      */
     public static Scheduler current() {
-        return TaskState.ofCaller("Scheduler.current").core().handle();
+        return of(TaskState.ofCaller("Scheduler.current").core());
     }
 
     /**
@@ -91,7 +103,7 @@ public final class Scheduler implements Executor, AutoCloseable {
      * @throws DeadlockException if a task can never give up the carrier
      */
     public boolean pump(Duration budget) {
-        return core.pump(budget);
+        return Launcher.pump(core, budget);
     }
 
     /**
@@ -108,7 +120,7 @@ public final class Scheduler implements Executor, AutoCloseable {
      * counts may be from slightly different moments. It works also after the end.
      */
     public Counters counters() {
-        return core.counters();
+        return core.census.counters();
     }
 
     /**
@@ -117,7 +129,7 @@ public final class Scheduler implements Executor, AutoCloseable {
      * microseconds a task. In threads mode the tasks run on, so each is seen at a slightly different moment.
      */
     public Snapshot snapshot() {
-        return core.snapshot();
+        return Snapshots.take(core);
     }
 
     /** Returns a {@link #snapshot} as text, with tasks that do the same thing described once. */
@@ -134,7 +146,7 @@ public final class Scheduler implements Executor, AutoCloseable {
      */
     @Override
     public void close() {
-        core.close();
+        Termination.close(core);
     }
 
     @Override
@@ -144,31 +156,44 @@ public final class Scheduler implements Executor, AutoCloseable {
 
     /** Settings for schedulers. One builder can make many, but is not safe to change from several threads. */
     public static final class Builder {
-        final Settings settings = new Settings();
+        private @Nullable String name;
+        private @Nullable Backend backend;
+        private @Nullable ThreadFactory threadFactory;
+        private @Nullable InstantSource clock;
+        private @Nullable BiConsumer<Task, Throwable> onFailure;
+        private @Nullable UnaryOperator<Runnable> decorator;
+        private boolean failOnSuspicion;
+        private Duration shutdownGrace = Settings.DEFAULT_GRACE;
+        private @Nullable Duration suspicionThreshold;
+        private @Nullable Duration stallThreshold;
+        private @Nullable Duration longParkThreshold;
+        private @Nullable Path traceFile;
+        private int traceEvents;
+        private long stackSize;
 
         private Builder() {}
 
         /** Names the scheduler and its carrier thread. */
         public Builder name(String name) {
-            settings.name = Weft.requireName(name);
+            this.name = Weft.requireName(name);
             return this;
         }
 
         /** Chooses the backend, overriding {@code -Dweft.backend}. */
         public Builder backend(Backend backend) {
-            settings.backend = Objects.requireNonNull(backend, "the backend is null: leave it out for the default");
+            this.backend = Objects.requireNonNull(backend, "the backend is null: leave it out for the default");
             return this;
         }
 
         /** Makes each task's thread with this factory. It implies {@link Backend#THREADS}. */
         public Builder threadFactory(ThreadFactory factory) {
-            settings.threadFactory = Objects.requireNonNull(factory, "the factory is null: leave it out for none");
+            this.threadFactory = Objects.requireNonNull(factory, "the factory is null: leave it out for none");
             return this;
         }
 
         /** Gives a hosted scheduler its host's time, read at each pump. While it stands or goes back, time stands. */
         public Builder clock(InstantSource clock) {
-            settings.clock = Objects.requireNonNull(clock, "the clock is null: leave it out for real time");
+            this.clock = Objects.requireNonNull(clock, "the clock is null: leave it out for real time");
             return this;
         }
 
@@ -177,7 +202,7 @@ public final class Scheduler implements Executor, AutoCloseable {
          * handler runs in the failed task. If it throws, the scheduler ends with both exceptions.
          */
         public Builder onFailure(BiConsumer<Task, Throwable> handler) {
-            settings.onFailure = Objects.requireNonNull(handler, "the handler is null: leave it out for none");
+            this.onFailure = Objects.requireNonNull(handler, "the handler is null: leave it out for none");
             return this;
         }
 
@@ -192,7 +217,8 @@ public final class Scheduler implements Executor, AutoCloseable {
          * outcome even if the wrapper catches it.
          */
         public Builder decorate(UnaryOperator<Runnable> decorator) {
-            settings.addDecorator(Objects.requireNonNull(decorator, "the decorator is null: leave it out for none"));
+            Objects.requireNonNull(decorator, "the decorator is null: leave it out for none");
+            this.decorator = this.decorator == null ? decorator : DecoratedWork.nest(this.decorator, decorator);
             return this;
         }
 
@@ -206,7 +232,7 @@ public final class Scheduler implements Executor, AutoCloseable {
          * overrides {@code -Dweft.suspicion}, which is {@code log}, {@code fail} or {@code off} for the whole JVM.
          */
         public Builder failOnSuspicion() {
-            settings.failOnSuspicion = true;
+            this.failOnSuspicion = true;
             return this;
         }
 
@@ -215,7 +241,7 @@ public final class Scheduler implements Executor, AutoCloseable {
          * {@code -Dweft.suspicion.millis}, and the default of one second.
          */
         public Builder suspicionThreshold(Duration time) {
-            settings.suspicionThreshold = requirePositive(time, "suspicion threshold");
+            this.suspicionThreshold = requirePositive(time, "suspicion threshold");
             return this;
         }
 
@@ -224,7 +250,7 @@ public final class Scheduler implements Executor, AutoCloseable {
          * {@code -Dweft.stall.millis}, and the default of one second.
          */
         public Builder stallThreshold(Duration time) {
-            settings.stallThreshold = requirePositive(time, "stall threshold");
+            this.stallThreshold = requirePositive(time, "stall threshold");
             return this;
         }
 
@@ -233,7 +259,7 @@ public final class Scheduler implements Executor, AutoCloseable {
          * {@code -Dweft.longpark.millis}, and the default of one second.
          */
         public Builder longParkThreshold(Duration time) {
-            settings.longParkThreshold = requirePositive(time, "long-park threshold");
+            this.longParkThreshold = requirePositive(time, "long-park threshold");
             return this;
         }
 
@@ -246,14 +272,14 @@ public final class Scheduler implements Executor, AutoCloseable {
 
         /** Sets how long shutdown waits for the next task to end before it abandons the rest: five seconds by default. */
         public Builder shutdownGrace(Duration grace) {
-            settings.shutdownGrace = requirePositive(grace, "grace period");
+            this.shutdownGrace = requirePositive(grace, "grace period");
             return this;
         }
 
         /** Sets the stack in bytes of the carrier (16 MB by default) or, in threads mode, of each task's thread. */
         public Builder stackSize(long bytes) {
             if (bytes <= 0) throw new IllegalArgumentException("The stack size must be above zero, not " + bytes);
-            settings.stackSize = bytes;
+            this.stackSize = bytes;
             return this;
         }
 
@@ -266,7 +292,7 @@ public final class Scheduler implements Executor, AutoCloseable {
          */
         public Builder trace(Path file) {
             Objects.requireNonNull(file, "the trace file is null: leave it out for no trace");
-            settings.traceFile = TraceFile.requireKnownFormat(file);
+            this.traceFile = TraceFile.requireKnownFormat(file);
             return this;
         }
 
@@ -274,28 +300,33 @@ public final class Scheduler implements Executor, AutoCloseable {
         public Builder trace(Path file, int events) {
             if (events <= 0) throw new IllegalArgumentException("A trace must keep at least one event, not " + events);
             trace(file);
-            settings.traceEvents = events;
+            this.traceEvents = events;
             return this;
         }
 
         /** {@link Weft#run} with these settings. */
         public <X extends Exception> void run(Body<X> main) throws X {
-            MainRun.call(settings, Weft.returningNull(main), main);
+            MainRun.call(settings(), Weft.returningNull(main), main);
         }
 
         /** {@link Weft#call} with these settings. */
         public <T extends @Nullable Object, X extends Exception> T call(ValueBody<T, X> main) throws X {
-            return MainRun.call(settings, Objects.requireNonNull(main, "the body is null"), main);
+            return MainRun.call(settings(), Objects.requireNonNull(main, "the body is null"), main);
         }
 
         /** Returns a scheduler that runs by itself until it is closed. Being idle is never a deadlock for it. */
         public Scheduler start() {
-            return SchedulerCore.open(settings, false);
+            return of(Launcher.launch(settings(), SchedulerCore.Mode.STARTED));
         }
 
         /** Returns a scheduler whose tasks run only during {@link Scheduler#pump} and its close. Not for threads mode. */
         public Scheduler hosted() {
-            return SchedulerCore.open(settings, true);
+            return of(Launcher.launch(settings(), SchedulerCore.Mode.HOSTED));
+        }
+
+        private Settings settings() {
+            return new Settings(name, backend, threadFactory, clock, onFailure, decorator, failOnSuspicion, shutdownGrace,
+                    suspicionThreshold, stallThreshold, longParkThreshold, traceFile, traceEvents, stackSize);
         }
     }
 }

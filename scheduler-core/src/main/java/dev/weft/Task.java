@@ -1,20 +1,17 @@
 package dev.weft;
 
-import dev.weft.internal.runtime.Handles;
+import dev.weft.internal.runtime.TaskHandle;
 import dev.weft.internal.runtime.TaskState;
 import java.time.Duration;
 import java.util.Objects;
 
 /** A running body, like a goroutine. Its methods work from any task or thread, and only the joins may switch. */
-public final class Task {
-    static {
-        Handles.install(new PublicHandles());
-    }
+public sealed class Task permits TaskHandle {
+    /** For the scheduler's own subclass. */
+    protected Task() {}
 
-    final TaskState state;
-
-    Task(TaskState state) {
-        this.state = state;
+    private TaskState state() {
+        return TaskState.of(this);
     }
 
     /**
@@ -28,22 +25,22 @@ public final class Task {
 
     /** Returns a number that no other task of its scheduler has. */
     public long id() {
-        return state.id();
+        return state().id();
     }
 
     /** Returns the name it was spawned with, or one like {@code task#7}. */
     public String name() {
-        return state.name();
+        return state().name();
     }
 
     /** Returns whether its body has ended, finally blocks and all. */
     public boolean isDone() {
-        return state.isDone();
+        return state().isDone();
     }
 
     /** Returns whether it was cancelled before it ended. */
     public boolean isCancelled() {
-        return state.reportsCancelled();
+        return state().reportsCancelled();
     }
 
     /**
@@ -54,7 +51,7 @@ public final class Task {
      * before it starts still runs its body. Cancelling again, or after the end, does nothing.
      */
     public void cancel() {
-        state.cancel();
+        state().cancel();
     }
 
     /**
@@ -65,16 +62,16 @@ public final class Task {
      * @throws DeadlockException if the task can never end because its scheduler's carrier is deadlocked
      */
     public void join() {
-        state.join(null);
+        state().join(null);
     }
 
     /** Like {@link #join}, but returns false if the task has not ended within the limit. */
     public boolean joinWithin(Duration limit) {
-        return state.join(Objects.requireNonNull(limit, "the limit is null: use join() to wait without one"));
+        return state().join(Objects.requireNonNull(limit, "the limit is null: use join() to wait without one"));
     }
 
     @Override
     public String toString() {
-        return state.toString();
+        return state().toString();
     }
 }

@@ -7,7 +7,8 @@ public final class TaskFailedException extends RuntimeException {
     /** The name of the task that failed. */
     private final String taskName;
 
-    TaskFailedException(String taskName, String message, Throwable cause) {
+    /** Makes one around what the named task threw. */
+    public TaskFailedException(String taskName, String message, Throwable cause) {
         super(message, cause);
         this.taskName = taskName;
     }

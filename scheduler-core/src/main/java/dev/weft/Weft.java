@@ -75,7 +75,7 @@ public final class Weft {
 
     /** Like {@link #yieldNow}, but {@code next} runs first if it is runnable on the same carrier. May switch. */
     public static void yieldTo(Task next) {
-        Waits.yieldTo(Objects.requireNonNull(next, "the task to yield to is null: use yieldNow()").state);
+        Waits.yieldTo(TaskState.of(Objects.requireNonNull(next, "the task to yield to is null: use yieldNow()")));
     }
 
     /** Returns the time on the scheduler's clock, which is virtual in a simulation. Never switches. */

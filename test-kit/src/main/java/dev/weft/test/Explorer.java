@@ -1,5 +1,6 @@
 package dev.weft.test;
 
+import dev.weft.Scheduler;
 import dev.weft.Backend;
 import dev.weft.Body;
 import dev.weft.Task;
@@ -22,9 +23,9 @@ public final class Explorer {
     static {
         // Where Weft is a module and the kit is not, this is what lets the kit in.
         try {
-            MethodHandles.lookup().ensureInitialized(Task.class);
+            MethodHandles.lookup().ensureInitialized(Scheduler.class);
         } catch (IllegalAccessException e) {
-            throw new LinkageError("Task is public", e);
+            throw new LinkageError("Scheduler is public", e);
         }
     }
 

@@ -12,6 +12,11 @@ public class OwnThread extends Thread {
         setDaemon(true);
     }
 
+    /** Returns whether it is a scheduler's own thread, which must never sleep for a spin lock. */
+    public boolean isCarrier() {
+        return false;
+    }
+
     /** Returns an unstarted thread that serves every scheduler, and so keeps no caller's class loader alive. */
     public static Thread service(String name, Runnable body) {
         var thread = new OwnThread(WEFT, name, 0, body);

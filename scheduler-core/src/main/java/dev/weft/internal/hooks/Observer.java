@@ -30,6 +30,9 @@ public interface Observer {
      */
     default void readied(Task task, SchedulerWaiter waker) {}
 
+    /** Like {@link #readied}, in threads mode only. The task's handle would have to be fetched from another core. */
+    default void woken(SchedulerWaiter task, SchedulerWaiter waker) {}
+
     /** A task is back from a wait. An aborted wait counts as cancelled. */
     default void unparked(Task task, Outcome outcome) {}
 

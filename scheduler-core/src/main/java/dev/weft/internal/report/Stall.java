@@ -1,5 +1,6 @@
 package dev.weft.internal.report;
 
+import dev.weft.internal.jdk.JdkCalls;
 import dev.weft.Backend;
 import dev.weft.internal.jdk.ClassInitializers.Initializer;
 import dev.weft.internal.runtime.Text;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A task that keeps the carrier from others, and what is likely to be the matter with it.
  *
+ * @param sharesThread whether all tasks share the carrier's Thread, so that any JDK wait stops them all
  * @param task its label
  * @param waits whether its thread is waiting, and not working
  * @param awaited the initializers of which it waits for one, or none if it waits for no class
@@ -19,24 +21,13 @@ import org.jspecify.annotations.Nullable;
  */
 public record Stall(
         String scheduler,
-        Backend backend,
+        boolean sharesThread,
         String task,
         Duration lasted,
         List<StackTraceElement> stack,
         boolean waits,
         List<Initializer> awaited,
         @Nullable String polled) {
-    private static final List<String> FILE_CLASSES = List.of(
-            "java.io.FileInputStream",
-            "java.io.FileOutputStream",
-            "java.io.FileDescriptor",
-            "java.io.RandomAccessFile",
-            "java.io.UnixFileSystem",
-            "java.io.WinNTFileSystem",
-            "java.nio.file.Files",
-            "sun.nio.ch.FileChannelImpl",
-            "sun.nio.fs.");
-
     /** A cause, in the words that follow "Likely cause:", and its remedy. */
     public record Cause(String words, String remedy) {}
 
@@ -56,7 +47,7 @@ public record Stall(
         StackTraceElement call = UserFrames.jdkCall(stack);
         String in = call == null ? "" : ", in " + UserFrames.method(call);
         String initializing = classBeingInitialized();
-        if (waits && backend == Backend.CONTINUATION && initializing == null) {
+        if (waits && sharesThread && initializing == null) {
             return new Cause(
                     "a JDK wait" + in + ", which stops every task on the continuation backend",
                     "use Weft's own sleep and locks, wrap the call in Weft.blocking, or use the virtual backend");
@@ -78,10 +69,10 @@ public record Stall(
                     "use the form that waits, or call Weft.yieldNow() in the loop");
         }
         String offload = "wrap the call in Weft.blocking";
-        if (calledClasses().anyMatch(type -> FILE_CLASSES.stream().anyMatch(type::startsWith))) {
+        if (calledClasses().anyMatch(JdkCalls::doesFileIo)) {
             return new Cause("file or pipe I/O" + in + ", during which the JDK keeps the carrier", offload);
         }
-        if (calledClasses().anyMatch(type -> type.startsWith("java.net.Inet") && type.endsWith("AddressImpl"))) {
+        if (calledClasses().anyMatch(JdkCalls::looksUpHosts)) {
             return new Cause("a host name look-up" + in + ", during which the JDK keeps the carrier", offload);
         }
         return new Cause(

@@ -20,6 +20,19 @@ abstract class Alarm {
         this.deadline = deadline;
     }
 
+    /** Gives it a new deadline, while it is not set. */
+    final void moveTo(long later) {
+        deadline = later;
+    }
+
+    final void markCleared() {
+        cleared = true;
+    }
+
+    final boolean isCleared() {
+        return cleared;
+    }
+
     /** Runs on the carrier or the timer thread, outside any task. */
     abstract void fire();
 }

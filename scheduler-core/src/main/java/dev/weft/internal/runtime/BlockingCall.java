@@ -51,7 +51,7 @@ public final class BlockingCall<T extends @Nullable Object> implements BlockingP
     private @Nullable Throwable failure;
 
     private BlockingCall(ValueBody<T, ?> body, Waiter caller, boolean abandonable) {
-        this.body = DecoratedWork.ofCall(caller.scheduler == null ? null : caller.scheduler.settings.decorator, body);
+        this.body = DecoratedWork.ofCall(caller.scheduler == null ? null : caller.scheduler.settings.decorator(), body);
         this.caller = caller;
         this.abandonable = abandonable;
     }
@@ -106,8 +106,8 @@ public final class BlockingCall<T extends @Nullable Object> implements BlockingP
         } catch (Exception | Error failure) {
             call.returned.await(call.caller, OUTLAST, SchedulerClock.NEVER);
             throw call.thrown == null
-                    ? Waits.<X>rethrow(failure)
-                    : Waits.<X>rethrow(Suppression.combine(List.of(failure, call.thrown)));
+                    ? Unchecked.<X>rethrow(failure)
+                    : Unchecked.<X>rethrow(Suppression.combine(List.of(failure, call.thrown)));
         }
         call.returned.await(call.caller, OUTLAST, SchedulerClock.NEVER);
         if (call.thrown instanceof Error error) throw error;
@@ -186,9 +186,9 @@ public final class BlockingCall<T extends @Nullable Object> implements BlockingP
     }
 
     private <X extends Exception> T outcome() throws X {
-        if (thrown == null) return Waits.<T>present(result);
+        if (thrown == null) return Unchecked.<T>present(result);
         if (CleanExits.isOwnInterruption(thrown)) CleanExits.keepAsFailure(thrown);
-        throw Waits.<X>rethrow(thrown);
+        throw Unchecked.<X>rethrow(thrown);
     }
 
     @Override

@@ -54,7 +54,7 @@ final class BlockingPool {
                     0, Integer.MAX_VALUE, 5, TimeUnit.SECONDS, new SynchronousQueue<>(), BlockingPool::newThread)
             : work -> newThread(work).start();
 
-    private static final GuardState LOCK = GuardState.spinLock();
+    private static final TinyLock LOCK = Waiter.newLock();
     private static final SequencedSet<Call> QUEUED = new LinkedHashSet<>();
     private static final SequencedSet<Call> COUNTED = new LinkedHashSet<>();
     private static final Set<Call> LONG_RUNNING = new HashSet<>();
@@ -72,7 +72,7 @@ final class BlockingPool {
 
     /** Runs the call now or later. */
     static void submit(Call call) {
-        int wanted = limitFromProperty();
+        int wanted = (int) SystemProperties.number(LIMIT_PROPERTY, "threads above zero", 9, DEFAULT_LIMIT);
         Call next;
         boolean needsSupervisor;
         LOCK.lock();
@@ -107,14 +107,6 @@ final class BlockingPool {
         } finally {
             LOCK.unlock();
         }
-    }
-
-    private static int limitFromProperty() {
-        String wanted = System.getProperty(LIMIT_PROPERTY);
-        if (wanted == null) return DEFAULT_LIMIT;
-        if (wanted.strip().matches("0*[1-9][0-9]{0,8}")) return Integer.parseInt(wanted.strip());
-        throw new IllegalArgumentException("-D" + LIMIT_PROPERTY + " must be a number of threads above zero, not "
-                + Text.quote(wanted) + ". Leave it out for " + DEFAULT_LIMIT + ".");
     }
 
     /** Under the lock: takes the oldest queued call if there is room for it. The caller has to start it. */

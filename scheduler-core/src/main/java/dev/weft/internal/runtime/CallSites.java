@@ -1,5 +1,6 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.spi.Guard;
 import dev.weft.internal.report.UserFrames;
 import dev.weft.spi.Operation;
 import java.util.LinkedHashMap;
@@ -7,8 +8,8 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Where one task was spawned, and where it last reached for each primitive. Kept only if the settings ask for it. */
-final class CallSites {
+/** Where one task was spawned, and where it last reached for each primitive. Kept only for a simulation that is explaining a failure. */
+final class CallSites implements Waiter.CheckpointProbe {
     // A Throwable is the cheapest record of a stack. Its frames are worked out only for a report.
     private static final int MOST_PRIMITIVES = 256;
 
@@ -16,13 +17,24 @@ final class CallSites {
     private record Attempts(Throwable last, @Nullable Throwable before) {}
 
     private final Throwable spawn = new Throwable();
-    private final GuardState lock = GuardState.spinLock();
+    private final TinyLock lock = Waiter.newLock();
     private final Map<GuardState, Attempts> attempts = new LinkedHashMap<>(); // under lock, oldest first
 
-    /** In the task, at an operation's checkpoint. */
-    void note(Operation operation, GuardState guard) {
+    /** In the spawner: starts recording a task. */
+    static void record(TaskState task) {
+        task.attach(new CallSites());
+    }
+
+    /** Returns a task's call sites, or null if they are not being recorded. */
+    static @Nullable CallSites of(TaskState task) {
+        return task.probe() instanceof CallSites sites ? sites : null;
+    }
+
+    @Override
+    public void passed(Operation operation, @Nullable Guard on) {
+        if (!(on instanceof GuardState guard)) return;
         boolean mayAcquire = operation.kind() != Operation.Kind.IMMEDIATE
-                || operation.name().toLowerCase(Locale.ROOT).contains("try");
+                || Text.hasWord(operation.name(), "try");
         if (!mayAcquire || guard.describer == GuardState.NOTHING_TO_ADD) return;
         var here = new Throwable();
         lock.lock();

@@ -22,7 +22,7 @@ final class Cancellation {
     // lets those land before it clears its flag, so none arrives after the region has ended.
 
     private final Waiter waiter;
-    private final GuardState lock = GuardState.spinLock();
+    private final TinyLock lock = Waiter.newLock();
     private volatile CancelLevel level = new CancelLevel(null);
     private final CancelLevel outermost = level;
     private volatile boolean wholeTask;

@@ -1,5 +1,7 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.internal.jdk.JdkCalls;
+import dev.weft.internal.runtime.Census.StackReader;
 import dev.weft.diagnostics.Snapshot;
 import dev.weft.diagnostics.Snapshot.Step;
 import dev.weft.diagnostics.TaskInfo;
@@ -59,12 +61,12 @@ final class Capture {
 
     private final SchedulerCore scheduler;
     private final Look look;
-    private final Function<TaskState, StackTraceElement[]> stackOf;
+    private final StackReader stackOf;
     private final boolean withStacks;
     private final Map<Object, WaitInfo> waits; // by Wait or LockWait
     private final Map<Object, Integer> primitiveIds;
     private final Map<List<StackTraceElement>, SharedStack> stacks = new HashMap<>();
-    private StackTraceElement[] lastFrames = Stacks.NO_FRAMES;
+    private StackTraceElement[] lastFrames = StackReader.NO_FRAMES;
     private @Nullable SharedStack lastStack;
 
     // An outsider is a thread, or a task of another scheduler. The first that is met has the id -1, and so on down.
@@ -85,17 +87,17 @@ final class Capture {
      */
     record Survey(Snapshot snapshot, WaitGraph graph, Map<Long, Sighting> blocked, boolean open) {}
 
-    private Capture(SchedulerCore scheduler, int tasks, @Nullable Function<TaskState, StackTraceElement[]> stackOf) {
+    private Capture(SchedulerCore scheduler, int tasks, @Nullable StackReader stackOf) {
         this.waits = HashMap.newHashMap(tasks);
         this.primitiveIds = HashMap.newHashMap(tasks);
         this.scheduler = scheduler;
         this.withStacks = stackOf != null;
-        this.stackOf = stackOf != null ? stackOf : _ -> Stacks.NO_FRAMES;
+        this.stackOf = stackOf != null ? stackOf : _ -> StackReader.NO_FRAMES;
         this.look = withStacks ? Look.thorough(scheduler) : Look.forCycles(scheduler);
     }
 
     static Snapshot of(
-            SchedulerCore scheduler, List<TaskState> tasks, Function<TaskState, StackTraceElement[]> stackOf) {
+            SchedulerCore scheduler, List<TaskState> tasks, StackReader stackOf) {
         return new Capture(scheduler, tasks.size(), stackOf).survey(tasks).snapshot();
     }
 
@@ -112,7 +114,7 @@ final class Capture {
     }
 
     private Survey survey(List<TaskState> tasks) {
-        var counters = scheduler.dispatcher.counters();
+        var counters = scheduler.census.counters();
         List<TaskInfo> all = new ArrayList<>(tasks.size());
         for (TaskState task : tasks) {
             if (!task.isDone()) all.add(copy(look.sight(Party.of(task))));
@@ -145,14 +147,14 @@ final class Capture {
         long id = own != null ? own.id() : idOf(seen.party());
         SharedStack stack = share(framesOf(seen.party()));
         State state = seen.state();
-        if (state == State.RUNNING && task instanceof ThreadTask && isInSocketCall(stack.frames)) {
+        if (state == State.RUNNING && task != null && !task.takesTurns() && JdkCalls.isSocketCall(stack.frames)) {
             state = State.IN_JDK_WAIT;
         }
         List<WaitInfo> described = new ArrayList<>(seen.waits().size());
         for (Wait wait : seen.waits()) described.add(waits.computeIfAbsent(wait, _ -> describe(wait)));
         if (seen.lock() instanceof LockWait lock) described.add(waits.computeIfAbsent(lock, _ -> describe(lock)));
         boolean aged = seen.since().isPresent() && !scheduler.isSimulated();
-        CallSites sites = task == null ? null : task.callSites();
+        CallSites sites = task == null ? null : CallSites.of(task);
         var copy = new Records.TaskRecord(
                 id,
                 own != null ? own.name() : seen.party().toString(),
@@ -170,8 +172,8 @@ final class Capture {
 
     /** Another scheduler's bare continuation has none here, since it may be resumed while it is being read. */
     private StackTraceElement[] framesOf(Party party) {
-        if (ownTask(party) instanceof TaskState task) return stackOf.apply(task);
-        return withStacks && party.thread() instanceof Thread own ? own.getStackTrace() : Stacks.NO_FRAMES;
+        if (ownTask(party) instanceof TaskState task) return stackOf.framesOf(task);
+        return withStacks && party.thread() instanceof Thread own ? own.getStackTrace() : StackReader.NO_FRAMES;
     }
 
     /** A task usually has the stack of the one before it, and comparing frames costs far less than hashing them. */
@@ -181,13 +183,6 @@ final class Capture {
             lastStack = stacks.computeIfAbsent(List.of(frames), SharedStack::new);
         }
         return lastStack;
-    }
-
-    /** A platform thread that waits for a socket still calls itself runnable. */
-    static boolean isInSocketCall(List<StackTraceElement> stack) {
-        if (stack.isEmpty() || !stack.getFirst().isNativeMethod()) return false;
-        String type = stack.getFirst().getClassName();
-        return type.startsWith("sun.nio.ch.") && !type.contains("File");
     }
 
     private WaitInfo describe(Wait wait) {
@@ -212,7 +207,7 @@ final class Capture {
         Thread owner = wait.owner();
         open |= owner == null || isLiveOutsider(look.partyOn(owner));
         // Bare continuations hold a JDK lock in their carrier's name, so whichever holds it needs the carrier back.
-        String role = owner instanceof Carrier carrier && carrier.running != null ? "held on the carrier kept" : "held";
+        String role = owner instanceof Carrier carrier && carrier.running() != null ? "held on the carrier kept" : "held";
         return new Records.WaitRecord(
                 primitiveIds.computeIfAbsent(Arrays.asList(wait.lock(), owner), _ -> primitiveIds.size() + 1),
                 wait.lock(),
@@ -224,7 +219,7 @@ final class Capture {
 
     private WaitInfo.Blocker describe(WaitFacts.Blocker blocker, GuardState guard) {
         StackTraceElement since = null;
-        if (blocker.holds() && blocker.waiter() instanceof TaskState task && task.callSites() instanceof CallSites at) {
+        if (blocker.holds() && blocker.waiter() instanceof TaskState task && CallSites.of(task) instanceof CallSites at) {
             since = at.heldSince(guard, task.isUnclaimed() && task.waitingOn == guard);
         }
         Party party = Party.of(blocker.waiter());

@@ -1,5 +1,6 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.DeadlockException;
 import dev.weft.diagnostics.Snapshot;
 import dev.weft.internal.jdk.AllThreads;
 import dev.weft.internal.jdk.ClassInitializers;
@@ -45,15 +46,15 @@ final class CarrierDeadlock {
     static void failIfFound(RunLoop loop, long turn) {
         SchedulerCore scheduler = loop.scheduler;
         if (scheduler.shutdown.isFinished() || !(find(loop, turn) instanceof String report)) return;
-        Snapshot snapshot = scheduler.snapshot();
+        Snapshot snapshot = Snapshots.take(scheduler);
         FlightEvents.deadlock(snapshot, true, report);
         // Whoever catches it may log through the very lock that is stuck. Weft's own log gets past that.
         Log.error(report);
-        scheduler.shutdown.abandonDeadlocked(() -> Handles.get().newDeadlock(report, snapshot));
+        scheduler.shutdown.abandonDeadlocked(() -> new DeadlockException(report, snapshot));
     }
 
     private static @Nullable String find(RunLoop loop, long turn) {
-        if (!(loop.carrier.running instanceof CarrierTask task)) return null;
+        if (!(loop.carrier.running() instanceof CarrierTask task)) return null;
         Thread holder = task.thread != null ? task.thread : loop.carrier;
         var first = new CarrierDeadlock(loop, holder);
         if (!first.isStuck(holder)) return null;
@@ -62,7 +63,7 @@ final class CarrierDeadlock {
             if (!again.isStuck(holder) || !again.chain.equals(first.chain)) return null;
         }
         String report = first.report(task);
-        return loop.switches == turn && loop.carrier.running == task ? report : null;
+        return loop.switches == turn && loop.carrier.running() == task ? report : null;
     }
 
     /** Returns whether a thread can never move, and if so leaves the reason at the end of the chain. */
@@ -128,11 +129,8 @@ final class CarrierDeadlock {
 
     /** Returns the task of this scheduler that runs as the thread, or null. */
     private @Nullable CarrierTask taskOf(Thread thread) {
-        if (thread == holder) return loop.carrier.running;
-        return VirtualThreads.USABLE
-                        && VirtualThreads.executorOf(thread) instanceof CarrierTask task
-                        && task.thread == thread
-                        && task.loop == loop
+        if (thread == holder) return (CarrierTask) loop.carrier.running();
+        return thread.isVirtual() && Carrier.taskOn(thread) instanceof CarrierTask task && task.loop == loop
                 ? task
                 : null;
     }

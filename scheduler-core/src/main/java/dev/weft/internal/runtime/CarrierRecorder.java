@@ -73,14 +73,14 @@ final class CarrierRecorder extends TraceRecorder {
     @Override
     public void switchedIn(Task task) {
         var state = (CarrierTask) TaskState.of(task);
-        if (!state.suspended) writer.write(Kind.RESUMED, beginTurn(true), state);
+        if (!state.isSuspended()) writer.write(Kind.RESUMED, beginTurn(true), state);
     }
 
     @Override
     public void switchedOut(Task task) {
         var state = (CarrierTask) TaskState.of(task);
-        if (state.suspended) return;
-        Kind left = state.yielding || state.resumeAgain ? Kind.YIELDED : Kind.ENTERED_JDK;
+        if (state.isSuspended()) return;
+        Kind left = state.isYielding() || state.resumeAgain ? Kind.YIELDED : Kind.ENTERED_JDK;
         writer.write(state.place == CarrierTask.ENDED ? Kind.ENDED : left, writer.readClock(), state);
     }
 

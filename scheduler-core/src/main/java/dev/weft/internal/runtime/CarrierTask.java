@@ -73,23 +73,23 @@ final class CarrierTask extends TaskState implements CarrierJob {
 
     @Override
     void awaitReady(long deadline) {
-        if (deadline != SchedulerClock.NEVER || attention != 0) {
+        if (deadline != SchedulerClock.NEVER || needsAttention()) {
             awaitSlowly(deadline);
             return;
         }
-        while (signal != READY) {
-            if (attention != 0 || Thread.currentThread().isInterrupted()) {
+        while (!isReady()) {
+            if (needsAttention() || Thread.currentThread().isInterrupted()) {
                 awaitSlowly(SchedulerClock.NEVER);
                 return;
             }
             // As in suspend, with one frame less under the usual park.
             suspended = true;
             try {
-                loop.engine.suspend(Wait.blockerOf(this));
+                loop.engine.suspend(blocker());
             } finally {
                 suspended = false;
             }
-            budget = BUDGET;
+            refillBudget();
         }
     }
 
@@ -99,7 +99,7 @@ final class CarrierTask extends TaskState implements CarrierJob {
         boolean interrupted = false;
         try {
             if (deadline != SchedulerClock.NEVER) loop.deadlines.add(timeoutAt(deadline));
-            while (signal != READY) {
+            while (!isReady()) {
                 parkIfAbandoned();
                 // A virtual thread cannot park with its flag set.
                 interrupted |= Thread.interrupted();
@@ -115,11 +115,11 @@ final class CarrierTask extends TaskState implements CarrierJob {
     private void suspend() {
         suspended = true;
         try {
-            loop.engine.suspend(Wait.blockerOf(this));
+            loop.engine.suspend(blocker());
         } finally {
             suspended = false;
         }
-        budget = BUDGET;
+        refillBudget();
     }
 
     private Alarm timeoutAt(long deadline) {
@@ -131,7 +131,7 @@ final class CarrierTask extends TaskState implements CarrierJob {
                 }
             };
         }
-        timeout.deadline = deadline;
+        timeout.moveTo(deadline);
         return timeout;
     }
 
@@ -140,7 +140,7 @@ final class CarrierTask extends TaskState implements CarrierJob {
         requireClaimed();
         if (isObserved()) observer().readied(handle, Waiter.ofCaller());
         if (loop.isCallerOnCarrier()) {
-            SIGNAL.setRelease(this, READY);
+            signalReadyOnCarrier();
             if (place == PARKED) loop.enqueue(this);
         } else {
             readyFromOutside();
@@ -149,7 +149,7 @@ final class CarrierTask extends TaskState implements CarrierJob {
 
     private void readyFromOutside() {
         loop.reachedFromOutside(this);
-        signal = READY;
+        signalReady();
         if (!loop.engine.wakeFromOutside(this)) loop.inbox.push(this);
     }
 
@@ -175,13 +175,28 @@ final class CarrierTask extends TaskState implements CarrierJob {
 
     @Override
     void offerSwitch(Operation operation, @Nullable Guard guard) {
-        if ((attention & PROBED) != 0) SpinProbe.note(this, operation, guard);
         loop.offerSwitch(this, operation, guard);
     }
 
     @Override
     void yieldTurn() {
         loop.yieldTurn(this);
+    }
+
+    @Override
+    void yieldTo(TaskState next) {
+        if (next instanceof CarrierTask chosen) loop.yieldTo(this, chosen);
+        else yieldTurn();
+    }
+
+    @Override
+    boolean isSuspended() {
+        return suspended;
+    }
+
+    /** Returns whether it left the carrier, or is leaving it, only to let others run. */
+    boolean isYielding() {
+        return yielding;
     }
 
     /** Leaves the carrier and goes to the back of the run queue. */
@@ -192,7 +207,7 @@ final class CarrierTask extends TaskState implements CarrierJob {
         } finally {
             yielding = false;
         }
-        if (attention != 0) attendAfterSwitch();
+        if (needsAttention()) attendAfterSwitch();
     }
 
     @Override
@@ -234,13 +249,8 @@ final class CarrierTask extends TaskState implements CarrierJob {
     }
 
     @Override
-    public @Nullable Thread thread() {
-        return thread;
-    }
-
-    @Override
     public void thread(Thread own) {
-        thread = own;
+        bindThread(own);
     }
 
     @Override

@@ -34,12 +34,12 @@ final class Cycles {
     Cycles(SchedulerCore scheduler, int threshold, BiConsumer<Snapshot, String> reporter) {
         this.scheduler = scheduler;
         this.threshold = threshold;
-        this.fails = OnSuspicion.chosenBy(scheduler.settings) == OnSuspicion.FAIL;
+        this.fails = scheduler.settings.chosenOnSuspicion() == OnSuspicion.FAIL;
         this.reporter = reporter;
     }
 
     private Watch watch() {
-        return Objects.requireNonNull(scheduler.watch);
+        return Objects.requireNonNull(scheduler.shutdown.listener(Watch.class));
     }
 
     private Map<Party, Sighting> reported() {
@@ -56,7 +56,7 @@ final class Cycles {
             TaskInfo.State state = task.observedState();
             // A task that has a processor or a thread of its own can begin a JDK wait without anyone hearing of it.
             boolean onItsOwn = state == TaskInfo.State.RUNNING
-                    || (state == TaskInfo.State.IN_JDK_WAIT && task instanceof ThreadTask);
+                    || (state == TaskInfo.State.IN_JDK_WAIT && !task.takesTurns());
             unseen |= onItsOwn;
             if (!onItsOwn && WatchClock.ticksSince(task.parkedAt) < CyclePace.YOUNG_TICKS) continue;
             if (state == TaskInfo.State.PARKED ? Wait.namesSomeone(task, withBlockers) : isHeldUpInJdk(task)) {
@@ -127,7 +127,7 @@ final class Cycles {
         if (reported().containsKey(seen.party())) return true;
         return !fails
                 && seen.party().task() instanceof TaskState task
-                && task.core().watch instanceof Watch other
+                && task.core().shutdown.listener(Watch.class) instanceof Watch other
                 && seen.continues(other.inReportedCycles.get(seen.party()));
     }
 

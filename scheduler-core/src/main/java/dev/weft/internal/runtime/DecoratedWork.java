@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the work's result
  */
-final class DecoratedWork<T extends @Nullable Object> {
+public final class DecoratedWork<T extends @Nullable Object> {
     // Invariant: the work runs at most once, and only on the thread that is inside the wrapper. So that thread alone
     // touches the plain fields.
     private static final String WRAPPER = "The wrapper from Scheduler.Builder.decorate";
@@ -48,7 +48,7 @@ final class DecoratedWork<T extends @Nullable Object> {
     }
 
     /** Returns a decorator that puts the outer one's wrapper around the inner one's. */
-    static UnaryOperator<Runnable> nest(UnaryOperator<Runnable> outer, UnaryOperator<Runnable> inner) {
+    public static UnaryOperator<Runnable> nest(UnaryOperator<Runnable> outer, UnaryOperator<Runnable> inner) {
         return work -> inner.apply(work) instanceof Runnable wrapped ? outer.apply(wrapped) : null;
     }
 
@@ -75,7 +75,7 @@ final class DecoratedWork<T extends @Nullable Object> {
             result = work.call();
         } catch (Throwable e) {
             thrown = e;
-            throw Waits.<RuntimeException>rethrow(e);
+            throw Unchecked.<RuntimeException>rethrow(e);
         }
     }
 
@@ -84,13 +84,13 @@ final class DecoratedWork<T extends @Nullable Object> {
         try {
             wrapper.run();
         } catch (Throwable e) {
-            if (!passesOnWorksException(e)) throw Waits.<RuntimeException>rethrow(failureOfWrapper(e));
+            if (!passesOnWorksException(e)) throw Unchecked.<RuntimeException>rethrow(failureOfWrapper(e));
         } finally {
             insideWrapper = null;
         }
-        if (thrown != null) throw Waits.<RuntimeException>rethrow(thrown);
+        if (thrown != null) throw Unchecked.<RuntimeException>rethrow(thrown);
         if (!ran) throw new IllegalStateException(WRAPPER + " returned without running its work." + RULE);
-        return Waits.<T>present(result);
+        return Unchecked.<T>present(result);
     }
 
     @SuppressWarnings("ReferenceEquality") // the very exception

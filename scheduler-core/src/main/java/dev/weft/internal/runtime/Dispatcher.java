@@ -8,7 +8,10 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** The half of a scheduler that depends on how tasks run: in turns on one carrier, or each on its own thread. */
+/**
+ * Runs a scheduler's tasks: in turns on one carrier, or each on its own thread. This is what tasks and the life cycle ask
+ * of it. Onlookers ask its {@link Census}, and the judge its {@link Judge.Idleness}.
+ */
 abstract class Dispatcher {
     /** Safe to keep and to share between tasks, unlike ThreadLocalRandom.current() itself. */
     static final RandomGenerator ANY_THREAD_RANDOM =
@@ -37,32 +40,7 @@ abstract class Dispatcher {
     /** From any thread: gives up on the remaining tasks, which are already marked. */
     abstract void abandon();
 
-    /** From any thread: the live tasks, oldest first. */
-    abstract List<TaskState> tasks();
-
-    /** From any thread: the live tasks, and those spawned from outside that it has not taken in yet. */
-    List<TaskState> tasksAndArrivals() {
-        return tasks();
-    }
-
-    /** From any thread: a number that changes whenever a task enters or leaves an untimed wait, and in each tick in which one enters a timed wait. */
-    abstract long pulse();
-
-    /** From any thread: whether it is sure to call {@link WatchClock#catchUp} before a task next notes the time. */
-    abstract boolean letsWatchdogDoze();
-
-    /** From any thread, and rough unless the caller is on the carrier. */
-    abstract Counters counters();
-
-    /** On the scheduler's own thread: whether no task has been able to run since it last found none. */
-    abstract boolean isStillIdle();
-
-    /** On the scheduler's own thread: whether any task has begun a wait since the last call. */
-    abstract boolean takeNewWaits();
-
     abstract AlarmClock alarms();
-
-    abstract boolean hasAlarms();
 
     /** In one of its tasks: numbers a new primitive. */
     abstract long nextGuardSerial();
@@ -76,6 +54,6 @@ abstract class Dispatcher {
 
     /** Hears that a stranger is about to use a primitive that one of its tasks made. */
     void touchedFromOutside(GuardState guard, Waiter stranger) {
-        if (guard.judged) Liveness.disproved(guard, stranger);
+        guard.disproveVerdict(stranger);
     }
 }

@@ -70,10 +70,9 @@ public final class ExecutorView extends TaskExecutor {
             return;
         }
         shutdown();
-        scheduler.dispatcher.unleash();
         Waiter caller = Waiter.ofCaller();
         boolean cleaningUp = caller.extras().cancellation.isTold();
-        scheduler.awaitEnd(() -> cancelJobs(true));
+        Termination.awaitEnd(scheduler, () -> cancelJobs(true));
         // The caller's cancellation stopped the jobs, which must not pass for their having finished.
         if (!cleaningUp && scheduler.shutdown.isStopping()) caller.throwIfCancelled(CLOSE, null);
     }

@@ -14,13 +14,13 @@ final class ExitDelay {
 
     /** On the hook's thread. Logs whatever the halt would otherwise hide. */
     static void awaitCleanup(SchedulerCore scheduler) {
-        long deadline = TimeSource.REAL.deadlineAfter(scheduler.settings.shutdownGrace);
+        long deadline = TimeSource.REAL.deadlineAfter(scheduler.settings.shutdownGrace());
         while (!scheduler.shutdown.isFinished() && !isStuckBehindExit(scheduler)) {
             if (TimeSource.REAL.hasReached(deadline)) {
                 Log.warn("The JVM is halting, although " + scheduler + " has not ended within "
-                        + scheduler.settings.shutdownGrace.toMillis() + " ms of Signal.onShutdown() firing. Return from"
+                        + scheduler.settings.shutdownGrace().toMillis() + " ms of Signal.onShutdown() firing. Return from"
                         + " main or close the scheduler when it fires, or allow more time with shutdownGrace."
-                        + Reports.list(scheduler.dispatcher.tasks()));
+                        + Reports.list(scheduler.census.tasks()));
                 break;
             }
             LockSupport.parkNanos(LOOK_EVERY_NANOS);
@@ -33,9 +33,9 @@ final class ExitDelay {
 
     /** A task in System.exit waits for this very hook, so its scheduler never ends. The others may still clean up. */
     private static boolean isStuckBehindExit(SchedulerCore scheduler) {
-        if (scheduler.backend == Backend.CONTINUATION) return isInExit(scheduler.dispatcher.carrier);
-        long pulse = scheduler.dispatcher.pulse();
-        List<TaskState> tasks = scheduler.dispatcher.tasks();
+        if (Backends.sharesThread(scheduler.backend)) return isInExit(scheduler.dispatcher.carrier);
+        long pulse = scheduler.census.pulse();
+        List<TaskState> tasks = scheduler.census.tasks();
         var others = new ArrayList<TaskState>();
         for (TaskState task : tasks) {
             if (task.isParked() || !(task.thread instanceof Thread own && isInExit(own))) others.add(task);
@@ -43,7 +43,7 @@ final class ExitDelay {
             else if (scheduler.hasMain() && task == tasks.getFirst()) scheduler.shutdown.stop();
         }
         if (others.size() == tasks.size()) return false;
-        return (others.isEmpty() || Sleep.of(others).isEndless()) && scheduler.dispatcher.pulse() == pulse;
+        return (others.isEmpty() || Sleep.of(others).isEndless()) && scheduler.census.pulse() == pulse;
     }
 
     private static boolean isInExit(Thread thread) {

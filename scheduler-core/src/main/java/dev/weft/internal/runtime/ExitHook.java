@@ -1,5 +1,6 @@
 package dev.weft.internal.runtime;
 
+import java.util.Objects;
 import dev.weft.internal.engine.OwnThread;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -9,17 +10,17 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One scheduler's shutdown hook, which exists from the first listener until the scheduler's end. */
-public final class ExitHook {
+public final class ExitHook implements Shutdown.Listener {
     // Adding a listener writes listeners and then reads exiting, and the hook does the reverse, so none is missed.
     // In the same way, installing writes thread and then reads removed, so no hook outlives its scheduler.
-    private record Listener<T>(T target, Consumer<? super T> action) {
+    private record Subscriber<T>(T target, Consumer<? super T> action) {
         void tell() {
             action.accept(target);
         }
     }
 
     private final SchedulerCore scheduler;
-    private final Map<Class<?>, Listener<?>> listeners = new ConcurrentHashMap<>(1);
+    private final Map<Class<?>, Subscriber<?>> listeners = new ConcurrentHashMap<>(1);
     private final AtomicReference<@Nullable Thread> thread = new AtomicReference<>();
     private volatile boolean exiting;
     private volatile boolean removed;
@@ -30,14 +31,14 @@ public final class ExitHook {
 
     /** See {@link dev.weft.spi.JvmShutdown#listener}. */
     public static <T> T listenerOfCaller(Class<T> type, Supplier<? extends T> maker, Consumer<? super T> action) {
-        ExitHook hook = TaskState.ofCaller("onShutdown").core().exitHook;
-        Listener<?> listener = hook.listeners.get(type);
-        if (listener == null) listener = hook.add(type, new Listener<T>(maker.get(), action));
+        ExitHook hook = Objects.requireNonNull(TaskState.ofCaller("onShutdown").core().shutdown.listener(ExitHook.class));
+        Subscriber<?> listener = hook.listeners.get(type);
+        if (listener == null) listener = hook.add(type, new Subscriber<T>(maker.get(), action));
         return type.cast(listener.target());
     }
 
-    private Listener<?> add(Class<?> type, Listener<?> fresh) {
-        if (listeners.putIfAbsent(type, fresh) instanceof Listener<?> earlier) return earlier;
+    private Subscriber<?> add(Class<?> type, Subscriber<?> fresh) {
+        if (listeners.putIfAbsent(type, fresh) instanceof Subscriber<?> earlier) return earlier;
         if (!scheduler.isSimulated()) install();
         if (exiting) fresh.tell();
         return fresh;
@@ -51,11 +52,11 @@ public final class ExitHook {
         } catch (IllegalStateException _) {
             tellListeners(); // the JVM is exiting already, and can no longer be held
         }
-        if (removed) remove();
+        if (removed) finished();
     }
 
-    /** From any thread, once the scheduler has ended. */
-    void remove() {
+    @Override
+    public void finished() {
         removed = true;
         try {
             if (thread.get() instanceof Thread hook) Runtime.getRuntime().removeShutdownHook(hook);
@@ -66,7 +67,7 @@ public final class ExitHook {
 
     private void tellListeners() {
         exiting = true;
-        for (Listener<?> listener : listeners.values()) scheduler.guarded(listener::tell);
+        for (Subscriber<?> listener : listeners.values()) scheduler.guarded(listener::tell);
     }
 
     private void runAtExit() {

@@ -1,5 +1,6 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.TaskFailedException;
 import dev.weft.Task;
 import dev.weft.spi.TaskOwner;
 import java.util.ArrayList;
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** Takes each failure to its owner, and keeps those that end the run. None is ever dropped. */
 final class Failures {
     private final SchedulerCore scheduler;
-    private final GuardState lock = GuardState.spinLock();
+    private final TinyLock lock = Waiter.newLock();
     private final List<Throwable> fatal = new ArrayList<>(); // under lock, oldest first
     private boolean taken; // under lock
 
@@ -24,10 +25,10 @@ final class Failures {
         addHint(failure);
         try {
             if (owner != null && owner.takeFailure(task.handle, failure)) return;
-            BiConsumer<Task, Throwable> handler = scheduler.settings.onFailure;
+            BiConsumer<Task, Throwable> handler = scheduler.settings.onFailure();
             if (handler != null) {
                 // Shielded, or the handler of a cancelled task could not even wait to report the failure.
-                Waits.uncancellable(() -> handler.accept(task.handle, failure));
+                task.uncancellable(() -> handler.accept(task.handle, failure));
                 return;
             }
             // A test must not pass while its jobs fail.
@@ -46,7 +47,7 @@ final class Failures {
     /** Ends the run for a task's failure, which the caller of run cannot have declared if it is checked. */
     void endRun(TaskState task, Throwable failure) {
         if (failure instanceof RuntimeException || failure instanceof Error) endRun(failure);
-        else endRun(Handles.get().newTaskFailure(task.name(), task + " failed: " + Text.describe(failure), failure));
+        else endRun(new TaskFailedException(task.name(), task + " failed: " + Text.describe(failure), failure));
     }
 
     void endRun(Throwable failure) {

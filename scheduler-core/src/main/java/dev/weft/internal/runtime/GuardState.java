@@ -59,11 +59,6 @@ public final class GuardState extends Guard implements SpinLock {
         return guard;
     }
 
-    /** Returns a lock that never switches tasks, for the scheduler's own state. */
-    static GuardState spinLock() {
-        return unnumbered("lock", NOTHING_TO_ADD);
-    }
-
     @Override
     public void lock() {
         if (!LOCKED.compareAndSet(this, false, true)) SpinLock.lockContended(this);
@@ -72,6 +67,11 @@ public final class GuardState extends Guard implements SpinLock {
     @Override
     public boolean lockIfFree() {
         return !locked && LOCKED.compareAndSet(this, false, true);
+    }
+
+    @Override
+    public void afterLongSpin() {
+        Waiter.ofCaller().parkIfAbandoned();
     }
 
     @Override
@@ -102,6 +102,19 @@ public final class GuardState extends Guard implements SpinLock {
     @Override
     public boolean isShared() {
         return shared;
+    }
+
+    /** Notes that a deadlock verdict rests on a wait for this primitive. */
+    void noteVerdict() {
+        judged = true;
+    }
+
+    /** Warns if a deadlock verdict rested on this primitive, which an outsider is now using. */
+    void disproveVerdict(Waiter outsider) {
+        if (!judged) return;
+        judged = false;
+        Log.warn(outsider + " used " + this + " after a deadlock was reported on it. If it was meant to end that wait,"
+                + " the verdict was wrong: declare the primitive shared().");
     }
 
     /** Notes a use by anyone but the tasks of its home. */

@@ -1,5 +1,8 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.spi.Refund;
+import java.util.IdentityHashMap;
+import java.util.Map;
 import dev.weft.internal.engine.CarrierEngine;
 import dev.weft.spi.SchedulerClock;
 import java.time.Duration;
@@ -33,7 +36,7 @@ final class HostedLoop extends RunLoop {
 
     HostedLoop(SchedulerCore scheduler, Carrier carrier, CarrierEngine engine) {
         super(scheduler, carrier, engine);
-        this.hostClock = scheduler.settings.clock;
+        this.hostClock = scheduler.settings.clock();
     }
 
     /** In the host: runs tasks until none is ready or the budget is spent, and returns whether any is still ready. */
@@ -99,13 +102,32 @@ final class HostedLoop extends RunLoop {
             Thread.interrupted();
             long left = refundAt - TimeSource.REAL.nanoTime();
             if (left <= 0) {
-                boolean lookAgain = Refunds.makeForOutsiders(queue, this);
+                boolean lookAgain = refundForOutsiders();
                 if (!lookAgain && isPaused()) inbox.await(SchedulerClock.NEVER);
                 refundAt = TimeSource.REAL.deadlineAfter(REFUND_AFTER);
             } else if (isPaused() && !inbox.hasWork()) {
                 LockSupport.parkNanos(this, left);
             }
         }
+    }
+
+    /**
+     * Refunds the woken tasks that hold up someone outside this scheduler.
+     *
+     * @return whether a woken task keeps something, which an outsider may yet come to wait for
+     */
+    private boolean refundForOutsiders() {
+        // Asking walks a primitive's queue, so each is asked once.
+        Map<Refund, Boolean> wanted = new IdentityHashMap<>();
+        boolean anyKept = false;
+        // A refund may wake the next task of this scheduler, which then joins the run queue and is refunded in turn.
+        for (int i = 0; i < queue.size(); i++) {
+            CarrierTask task = queue.get(i);
+            if (!(Refunds.ofWoken(task) instanceof Refund refund)) continue;
+            if (wanted.computeIfAbsent(refund, each -> each.isWantedOutside(this))) Refunds.make(task, refund);
+            else anyKept = true;
+        }
+        return anyKept;
     }
 
     private boolean isPaused() {
@@ -145,7 +167,7 @@ final class HostedLoop extends RunLoop {
     }
 
     @Override
-    boolean letsWatchdogDoze() {
+    public boolean letsWatchdogDoze() {
         return awaitingHost || super.letsWatchdogDoze();
     }
 

@@ -55,7 +55,7 @@ final class Inbox {
     }
 
     /** From any thread. A running task is here too once it has been cancelled from outside. */
-    boolean hasTasksBesides(@Nullable CarrierTask running) {
+    boolean hasTasksBesides(@Nullable TaskState running) {
         return top instanceof CarrierTask newest && (newest != running || newest.nextInInbox != null);
     }
 

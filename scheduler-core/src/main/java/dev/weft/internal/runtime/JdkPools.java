@@ -56,9 +56,9 @@ final class JdkPools {
         // The pool counts delayed jobs only when that thread goes to sleep, so one scheduled a moment ago is missing.
         // Sending a job of our own through the thread, and seeing it sleep afterwards, makes the count current.
         var probe = new CompletableFuture<Boolean>().completeOnTimeout(true, 0, TimeUnit.NANOSECONDS);
-        long giveUp = TimeSource.REAL.deadlineAfter(PATIENCE_NANOS);
+        long giveUp = System.nanoTime() + PATIENCE_NANOS;
         while (!probe.isDone() || !isAsleep(delayThread)) {
-            if (TimeSource.REAL.nanoTime() > giveUp) return true;
+            if (System.nanoTime() - giveUp > 0) return true;
             LockSupport.parkNanos(50_000);
         }
         return pool.getDelayedTaskCount() > 0;

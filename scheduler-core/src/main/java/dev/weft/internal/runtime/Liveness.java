@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
  * Decides, when no task can run, whether any ever will. A deadlock is proven and never timed: every task is in an
  * untimed wait, and nothing else in the JVM can run the program's code. During shutdown it frees the stuck tasks.
  */
-final class Liveness {
+final class Liveness implements Judge {
     // Runs on the scheduler's own thread, with no task running on it.
     // The order of a proof matters. Outsiders are looked for before the last look at the tasks, because one that has
     // ended has left its marks by then; and the dispatcher confirms at the end that nothing ran meanwhile.
@@ -37,11 +37,14 @@ final class Liveness {
     }
 
     private final SchedulerCore scheduler;
+    private final Idleness idleness;
+    private final Outsiders outsiders;
     private final LostWakeUps lostWakeUps;
     private long pulse = -1;
     private boolean wasStopping;
     private long idleSince;
     private long restUntil;
+    private boolean reportedAborting;
 
     /** During shutdown: the tasks that were found stuck, oldest first. */
     private final List<TaskState> toFree = new ArrayList<>();
@@ -51,35 +54,37 @@ final class Liveness {
 
     private volatile boolean givingOutsidersTime;
 
-    Liveness(SchedulerCore scheduler) {
+    Liveness(SchedulerCore scheduler, Idleness idleness, Outsiders outsiders) {
         this.scheduler = scheduler;
-        this.lostWakeUps = new LostWakeUps(scheduler);
+        this.idleness = idleness;
+        this.outsiders = outsiders;
+        this.lostWakeUps = new LostWakeUps(scheduler, idleness);
     }
 
-    /** Returns whether being idle can mean anything: a scheduler that still takes work from outside is never stuck. */
-    boolean isJudging() {
-        return scheduler.hasMain() || !scheduler.shutdown.isOpen();
+    @Override
+    public void whileAwaitingEnd(Runnable wait) {
+        outsiders.awaitEnd(wait);
     }
 
-    /** From any thread, during shutdown: whether stuck tasks will be freed within one more grace period. */
-    boolean willFreeTasks() {
+    @Override
+    public boolean willFreeTasks() {
         return givingOutsidersTime;
     }
 
-    /** Gives a verdict, or aborts a task during shutdown, if it can. Returns the nanoseconds until it should be asked again. */
-    long whenIdle() {
+    @Override
+    public long whenIdle() {
         // In this order, or a close in between would pass for a scheduler that waits for its tasks to finish.
-        if (!isJudging()) return SchedulerClock.NEVER;
+        if (!scheduler.shutdown.isJudging()) return SchedulerClock.NEVER;
         boolean stopping = scheduler.shutdown.isStopping();
         if (scheduler.shutdown.isCancelling()) return SOON;
-        Dispatcher dispatcher = scheduler.dispatcher;
-        if (!stopping && dispatcher.hasAlarms()) return SchedulerClock.NEVER;
+        Census census = scheduler.census;
+        if (!stopping && census.hasAlarms()) return SchedulerClock.NEVER;
         long started = TimeSource.REAL.nanoTime();
-        if (dispatcher.pulse() != pulse || stopping != wasStopping) idleSince = started;
-        pulse = dispatcher.pulse();
+        if (census.pulse() != pulse || stopping != wasStopping) idleSince = started;
+        pulse = census.pulse();
         wasStopping = stopping;
         // Examining everyone after each abort would be quadratic, and a finding holds until some task waits anew.
-        if (dispatcher.takeNewWaits()) toFree.clear();
+        if (idleness.takeNewWaits()) toFree.clear();
         while (!toFree.isEmpty() && !toFree.getLast().isParked()) toFree.removeLast();
         if (!toFree.isEmpty()) return abortYoungest();
         if (started < restUntil) return restUntil - started;
@@ -97,26 +102,39 @@ final class Liveness {
     }
 
     private long abortYoungest() {
-        if (scheduler.dispatcher.isStillIdle()) {
-            scheduler.shutdown.reportAborting();
+        if (idleness.isStillIdle()) {
+            reportAborting();
             toFree.removeLast().abort();
         }
         return 0;
     }
 
+    /**
+     * Aborting a stuck wait can let a task into a half-changed section, so
+     * it fails the run, once, unless a deadlock report has said it all.
+     */
+    private void reportAborting() {
+        if (reportedAborting) return;
+        reportedAborting = true;
+        if (scheduler.failures.first() instanceof DeadlockException) return;
+        scheduler.failures.endRun(new IllegalStateException(scheduler + " had to abort waits that ignore cancellation"
+                + " and that nothing could end while it was shutting down, so their work may be half done."
+                + Reports.leaks(scheduler.census.tasks())));
+    }
+
     private Finding prove(boolean stopping) {
-        List<TaskState> tasks = scheduler.dispatcher.tasks();
+        List<TaskState> tasks = scheduler.census.tasks();
         Sleep sleep = examine(tasks, stopping);
         if (sleep == Sleep.AWAKE) lostWakeUps.unwind(tasks);
         else lostWakeUps.clear();
         if (sleep != Sleep.UNTIMED && givingOutsidersTime) givingOutsidersTime = false;
         if (!sleep.isEndless()) return sleep == Sleep.AWAKE ? Finding.UNSETTLED : Finding.WAITING;
         List<TaskState> stuck = List.of();
-        if (scheduler.outsiders.areAbsent(tasks)) stuck = tasks;
+        if (outsiders.areAbsent(tasks)) stuck = tasks;
         else if (stopping && sleep == Sleep.UNTIMED) stuck = stuckBesideOutsiders(tasks);
         if (stuck.isEmpty()) return Finding.UNSETTLED;
-        if (!stopping && scheduler.dispatcher.hasAlarms()) return Finding.WAITING;
-        if (examine(tasks, stopping) != sleep || !scheduler.dispatcher.isStillIdle()) return Finding.UNSETTLED;
+        if (!stopping && scheduler.census.hasAlarms()) return Finding.WAITING;
+        if (examine(tasks, stopping) != sleep || !idleness.isStillIdle()) return Finding.UNSETTLED;
         if (stopping) toFree.addAll(stuck);
         return Finding.STUCK;
     }
@@ -126,7 +144,7 @@ final class Liveness {
      * be cleanup that waits for a pool's answer, so it gets the grace period first.
      */
     private List<TaskState> stuckBesideOutsiders(List<TaskState> tasks) {
-        long grace = TimeUnit.NANOSECONDS.convert(scheduler.settings.shutdownGrace);
+        long grace = TimeUnit.NANOSECONDS.convert(scheduler.settings.shutdownGrace());
         outOfPatience |= TimeSource.REAL.nanoTime() - idleSince >= grace;
         givingOutsidersTime = true;
         return outOfPatience ? tasks : Sleep.stuckOnEachOther(tasks);
@@ -154,19 +172,12 @@ final class Liveness {
 
     /** Ends the run with a report of the tasks as they stand. */
     private void giveVerdict() {
-        List<TaskState> tasks = scheduler.dispatcher.tasks();
+        List<TaskState> tasks = scheduler.census.tasks();
         for (TaskState task : tasks) {
-            for (Wait wait : Wait.of(task)) wait.guard().judged = true;
+            for (Wait wait : Wait.of(task)) wait.guard().noteVerdict();
         }
         DeadlockException verdict = Reports.deadlock(scheduler, tasks);
         FlightEvents.deadlock(verdict.snapshot(), true, String.valueOf(verdict.getMessage()));
         scheduler.failures.endRun(verdict);
-    }
-
-    /** Hears that an outsider is using a primitive on which a verdict rested. */
-    static void disproved(GuardState guard, Waiter outsider) {
-        guard.judged = false;
-        Log.warn(outsider + " used " + guard + " after a deadlock was reported on it. If it was meant to end that wait,"
-                + " the verdict was wrong: declare the primitive shared().");
     }
 }

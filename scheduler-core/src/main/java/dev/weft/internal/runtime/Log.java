@@ -166,7 +166,7 @@ final class Log {
     /** Our threads are daemons, and the last message before an exit is often the one that explains it. */
     static void flush() {
         drainSoon();
-        long giveUp = TimeSource.REAL.deadlineAfter(FLUSH_NANOS);
-        while (!QUEUE.isEmpty() && TimeSource.REAL.nanoTime() < giveUp) LockSupport.parkNanos(1_000_000);
+        long giveUp = System.nanoTime() + FLUSH_NANOS;
+        while (!QUEUE.isEmpty() && giveUp - System.nanoTime() > 0) LockSupport.parkNanos(1_000_000);
     }
 }

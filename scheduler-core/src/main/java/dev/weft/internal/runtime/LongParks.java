@@ -28,7 +28,7 @@ final class LongParks {
 
     void inspect() {
         int now = WatchClock.ticks;
-        List<TaskState> aged = scheduler.dispatcher.tasks().stream()
+        List<TaskState> aged = scheduler.census.tasks().stream()
                 .filter(task -> hasJustAged(task, now))
                 .limit(MOST_PER_INSPECTION)
                 .toList();
@@ -48,6 +48,6 @@ final class LongParks {
         TaskInfo.State state = task.observedState();
         return state == TaskInfo.State.PARKED
                 ? task.waitingOn != null
-                : state == TaskInfo.State.IN_JDK_WAIT && task instanceof CarrierTask;
+                : state == TaskInfo.State.IN_JDK_WAIT && task.takesTurns();
     }
 }

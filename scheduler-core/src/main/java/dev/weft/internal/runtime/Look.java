@@ -72,8 +72,9 @@ final class Look {
             List<Wait> waits = Wait.of(waiter);
             if (waiter.isUnclaimed()) return new Sighting(party, state, timed, waits, null, since);
         }
-        if (state == State.PARKED) state = waiter instanceof CarrierTask ? State.RUNNABLE : State.RUNNING;
-        if (state != State.IN_JDK_WAIT || !(waiter instanceof CarrierTask)) since = OptionalInt.empty();
+        boolean takesTurns = party.task() instanceof TaskState task && task.takesTurns();
+        if (state == State.PARKED) state = takesTurns ? State.RUNNABLE : State.RUNNING;
+        if (state != State.IN_JDK_WAIT || !takesTurns) since = OptionalInt.empty();
         LockWait lock = state != State.RUNNABLE && party.thread() instanceof Thread own ? locks.apply(own) : null;
         return new Sighting(party, lock != null ? State.IN_JDK_WAIT : state, false, List.of(), lock, since);
     }
@@ -86,22 +87,17 @@ final class Look {
 
     private @Nullable TaskState taskOn(Thread thread) {
         if (thread instanceof JobThread own) return (TaskState) own.job;
-        if (thread instanceof Carrier carrier) return carrier.running;
-        if (VirtualThreads.USABLE
-                && VirtualThreads.executorOf(thread) instanceof CarrierTask task
-                && task.thread == thread) {
-            return task;
-        }
+        if (Carrier.taskOn(thread) instanceof TaskState task) return task;
         if (onFactoryThreads == null) onFactoryThreads = tasksOnFactoryThreads();
         return onFactoryThreads.get(thread);
     }
 
     private Map<Thread, TaskState> tasksOnFactoryThreads() {
         Map<Thread, TaskState> tasks = new IdentityHashMap<>();
-        Stream.concat(Stream.of(scheduler), Watchdog.schedulers())
+        Stream.concat(Stream.of(scheduler), FactoryThreads.schedulers())
                 .distinct()
-                .filter(each -> each.settings.threadFactory != null)
-                .flatMap(each -> each.dispatcher.tasks().stream())
+                .filter(each -> each.settings.threadFactory() != null)
+                .flatMap(each -> each.census.tasks().stream())
                 .forEach(task -> tasks.put(task.thread, task));
         return tasks;
     }
@@ -109,14 +105,14 @@ final class Look {
     /** The scheduler's own come first, as the likeliest owners. Most of them come again later. */
     private static Stream<Thread> everyThread(SchedulerCore scheduler) {
         Stream<Thread> own =
-                scheduler.dispatcher.tasks().stream().map(task -> task.thread).filter(Objects::nonNull);
+                scheduler.census.tasks().stream().map(task -> task.thread).filter(Objects::nonNull);
         return Stream.concat(Stream.concat(own, AllThreads.platform()), AllThreads.virtual());
     }
 
     /** A carrier may be switching stacks, unless the bare continuation on it waits. */
     private static boolean isReadable(Thread thread) {
         if (!(thread instanceof Carrier carrier)) return true;
-        return carrier.running instanceof CarrierTask task
+        return carrier.running() instanceof TaskState task
                 && task.thread == null
                 && carrier.getState() != Thread.State.RUNNABLE;
     }

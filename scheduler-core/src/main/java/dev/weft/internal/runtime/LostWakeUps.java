@@ -12,10 +12,12 @@ final class LostWakeUps {
     private static final long PATIENCE_NANOS = 500_000_000;
 
     private final SchedulerCore scheduler;
+    private final Judge.Idleness idleness;
     private @Nullable TaskState suspect;
     private long suspectedUntil;
 
-    LostWakeUps(SchedulerCore scheduler) {
+    LostWakeUps(SchedulerCore scheduler, Judge.Idleness idleness) {
+        this.idleness = idleness;
         this.scheduler = scheduler;
     }
 
@@ -30,7 +32,7 @@ final class LostWakeUps {
         List<TaskState> lost = tasks.stream()
                 .filter(task -> task.isAsleepThoughClaimed() && (afterVmError || onlyTasksCanHaveClaimed(task)))
                 .toList();
-        if (lost.isEmpty() || !scheduler.dispatcher.isStillIdle()) {
+        if (lost.isEmpty() || !idleness.isStillIdle()) {
             clear();
             return;
         }

@@ -13,16 +13,12 @@ import org.jspecify.annotations.Nullable;
  * @param <T> main's result
  */
 public final class MainRun<T extends @Nullable Object> implements TaskOwner {
-    // Main writes the plain fields, and the caller reads them after the scheduler has ended.
     private final SchedulerCore scheduler;
-    private final ValueBody<T, ?> main;
-    private @Nullable T result;
-    private boolean returned;
-    private @Nullable Throwable thrown;
+    private final MainBody<T> main;
 
     private MainRun(SchedulerCore scheduler, ValueBody<T, ?> main) {
         this.scheduler = scheduler;
-        this.main = main;
+        this.main = new MainBody<>(main);
     }
 
     /**
@@ -34,46 +30,36 @@ public final class MainRun<T extends @Nullable Object> implements TaskOwner {
             Settings settings, ValueBody<T, X> main, Object written) throws X {
         refuseNesting();
         refuseClassInitializerOf(written);
-        return new MainRun<>(new SchedulerCore(settings, SchedulerCore.Mode.RUN), main).<X>run();
+        return new MainRun<>(Launcher.launch(settings, SchedulerCore.Mode.RUN), main).<X>run();
     }
 
     private <X extends Exception> T run() throws X {
-        scheduler.start();
-        scheduler.shutdown.await(spawnMain());
+        Termination.await(scheduler, spawnMain());
+        Throwable thrown = main.thrown();
         Throwable failure = scheduler.failures.take();
         // A verdict is given on the carrier, whose stack tells nobody anything.
         if (failure instanceof DeadlockException && failure != thrown) failure.fillInStackTrace();
-        if (failure != null) throw Waits.<X>rethrow(failure);
-        if (returned) return Waits.<T>present(result);
+        if (failure != null) throw Unchecked.<X>rethrow(failure);
+        if (main.hasReturned()) return main.result();
         // Main was cancelled. That is no failure, but there is no result either.
-        if (thrown instanceof Exception) throw Waits.<X>rethrow(thrown);
+        if (thrown instanceof Exception) throw Unchecked.<X>rethrow(thrown);
         throw new CancellationException("The main task was cancelled before it could finish");
     }
 
     /** Returns how to cancel it. */
     private Runnable spawnMain() {
         try {
-            return TaskState.of(scheduler.spawn(Waiter.ofCaller(), "main", this::runMain, this))::cancelUnlessDone;
+            return TaskState.of(scheduler.spawn(Waiter.ofCaller(), "main", main, this))::cancelUnlessDone;
         } catch (RuntimeException | Error e) {
             scheduler.failures.endRun(e);
             return () -> {};
         }
     }
 
-    private void runMain() throws Exception {
-        try {
-            result = main.call();
-            returned = true;
-        } catch (Exception | Error e) {
-            thrown = e;
-            throw e;
-        }
-    }
-
     @Override
     public boolean takeFailure(Task task, Throwable failure) {
         // Main's own checked exception is one that the caller declared; one from its cleanup need not be.
-        if (failure == thrown) scheduler.failures.endRun(failure);
+        if (failure == main.thrown()) scheduler.failures.endRun(failure);
         else scheduler.failures.endRun(TaskState.of(task), failure);
         return true;
     }

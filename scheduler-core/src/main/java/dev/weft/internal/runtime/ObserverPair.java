@@ -42,6 +42,12 @@ record ObserverPair(Observer first, Observer second) implements Observer {
     }
 
     @Override
+    public void woken(SchedulerWaiter task, SchedulerWaiter waker) {
+        first.woken(task, waker);
+        second.woken(task, waker);
+    }
+
+    @Override
     public void unparked(Task task, Outcome outcome) {
         first.unparked(task, outcome);
         second.unparked(task, outcome);

@@ -152,10 +152,9 @@ final class Outsiders {
     /** A task that some shutdown gave up on never leaves a Weft wait, although its thread lives on. */
     private static boolean isAbandonedTask(Thread thread) {
         if (LockSupport.getBlocker(thread) instanceof Waiter waiter) return waiter.isAbandoned();
-        return VirtualThreads.executorOf(thread) instanceof CarrierTask task
-                && thread.equals(task.thread)
+        return thread.isVirtual() && Carrier.taskOn(thread) instanceof TaskState task
                 && task.isAbandoned()
-                && task.suspended;
+                && task.isSuspended();
     }
 
     private static String nameOf(Thread thread) {

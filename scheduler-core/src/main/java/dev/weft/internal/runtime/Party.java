@@ -16,7 +16,8 @@ record Party(@Nullable TaskState task, @Nullable Thread ordinary) {
     Thread thread() {
         if (task == null) return ordinary;
         if (task.thread != null) return task.thread;
-        return task instanceof CarrierTask shared && shared.loop.carrier.running == shared ? shared.loop.carrier : null;
+        Carrier carrier = task.core().dispatcher.carrier;
+        return carrier.running() == task ? carrier : null;
     }
 
     /** Returns its waiter, which for an ordinary thread is known only while that is parked on a primitive. */

@@ -48,24 +48,14 @@ final class Refunds {
         }
     }
 
-    /**
-     * On a hosted carrier between pumps: refunds the woken tasks that hold up someone outside their scheduler.
-     *
-     * @return whether a woken task keeps something, which an outsider may yet come to wait for
-     */
-    static boolean makeForOutsiders(RunQueue woken, SingleCarrier paused) {
-        // Asking walks a primitive's queue, so each is asked once.
-        Map<Refund, Boolean> wanted = new IdentityHashMap<>();
-        boolean anyKept = false;
-        // A refund may wake the next task of this scheduler, which then joins the run queue and is refunded in turn.
-        for (int i = 0; i < woken.size(); i++) {
-            CarrierTask task = woken.get(i);
-            Refund refund = top(task.refunds);
-            if (refund == null || task.signal != Waiter.READY) continue;
-            if (!wanted.computeIfAbsent(refund, each -> each.isWantedOutside(paused))) anyKept = true;
-            else if (take(task, refund)) refund.refund(task.node());
-        }
-        return anyKept;
+    /** Returns the innermost offer of a waiter that has been woken and has yet to run, or null. */
+    static @Nullable Refund ofWoken(Waiter waiter) {
+        return top(waiter.refunds) instanceof Refund refund && waiter.isReady() ? refund : null;
+    }
+
+    /** Makes a refund, unless the waiter has withdrawn it. */
+    static void make(Waiter waiter, Refund refund) {
+        if (take(waiter, refund)) refund.refund(waiter.node());
     }
 
     private static @Nullable Refund top(@Nullable Object offers) {

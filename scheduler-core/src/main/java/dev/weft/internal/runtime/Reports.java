@@ -24,7 +24,7 @@ final class Reports {
     static DeadlockException deadlock(SchedulerCore scheduler, List<TaskState> tasks) {
         Snapshot snapshot = Snapshots.take(scheduler, () -> tasks);
         String report = "all tasks are asleep - deadlock! " + explain(snapshot);
-        return Handles.get().newDeadlock(report, snapshot);
+        return new DeadlockException(report, snapshot);
     }
 
     /** Returns the suspicion that these tasks, in or behind a cycle, will wait for ever. */

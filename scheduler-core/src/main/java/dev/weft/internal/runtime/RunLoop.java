@@ -1,5 +1,7 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.internal.engine.CarrierJob;
+import java.util.function.Function;
 import dev.weft.Body;
 import dev.weft.diagnostics.Counters;
 import dev.weft.internal.engine.CarrierEngine;
@@ -19,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a scheduler's tasks in turns on its carrier, first in, first out. */
-class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCarrier {
+class RunLoop extends Dispatcher implements Census, Judge.Idleness, AlarmClock, SchedulerWaiter.SingleCarrier {
     // Invariant: all state but the inbox belongs to the carrier: this loop, and the one task it is running.
     // Invariant: a task is in the run queue exactly if its place is QUEUED.
     // The loop never logs and never holds a monitor: a task would appear to own it, and the JVM can crash.
@@ -63,7 +65,7 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
             try {
                 runUntilFinished();
             } catch (Throwable e) {
-                carrier.running = null;
+                carrier.running(null);
                 untilPoll = -1; // a poll that was cut short may owe a snapshot its wait
                 scheduler.failures.endRun(e);
             }
@@ -106,7 +108,7 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
 
     /** From any thread, after a handshake with the carrier: whether this task is running and a poll will follow it. */
     final boolean pollsAfter(CarrierTask task) {
-        return carrier.running == task && untilPoll < 0;
+        return carrier.running() == task && untilPoll < 0;
     }
 
     private void resume(CarrierTask task) {
@@ -114,16 +116,16 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
         task.place = CarrierTask.RUNNING;
         if (observer != null) observer.switchedIn(task.handle);
         switches++;
-        carrier.running = task;
-        if ((task.attention & Waiter.LEFT_INTERRUPTED) != 0) {
+        carrier.running(task);
+        if (task.has(Waiter.LEFT_INTERRUPTED)) {
             task.lower(Waiter.LEFT_INTERRUPTED);
             carrier.interrupt();
         }
         engine.resume(task, task.suspended);
         // A reused fiber comes back with another task on it.
-        CarrierTask left = Objects.requireNonNull(carrier.running);
+        var left = (CarrierTask) Objects.requireNonNull(carrier.running());
         if (sharesThread && Thread.interrupted()) left.raise(Waiter.LEFT_INTERRUPTED);
-        carrier.running = null;
+        carrier.running(null);
         if (observer != null) observer.switchedOut(left.handle);
         if (left.suspended && !left.resumeAgain) {
             left.place = CarrierTask.PARKED;
@@ -147,7 +149,7 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
     }
 
     private void setAside(CarrierTask task) {
-        if ((task.attention & Waiter.END_JDK_WAIT) != 0 && endJdkWait(task)) {
+        if (task.has(Waiter.END_JDK_WAIT) && endJdkWait(task)) {
             // It runs next, or another task could complete the wait first, which would leave the flag set.
             enqueue(task);
             queue.promote(queue.size() - 1);
@@ -162,7 +164,7 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
             }
         } else {
             task.place = CarrierTask.IN_JDK_WAIT;
-            task.parkedAt = WatchClock.ticks;
+            task.noteWaitBegins();
             jdkWaits++;
         }
     }
@@ -190,7 +192,7 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
         next.fiber = fiber;
         next.place = CarrierTask.RUNNING;
         switches++;
-        carrier.running = next;
+        carrier.running(next);
         return next;
     }
 
@@ -215,17 +217,17 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
 
     /** Returns the real nanoseconds until it is worth judging again. */
     final long judge() {
-        return jdkWaits > 0 ? SchedulerClock.NEVER : scheduler.liveness.whenIdle();
+        return jdkWaits > 0 ? SchedulerClock.NEVER : scheduler.judge.whenIdle();
     }
 
     /** In a task at a slow checkpoint: makes it yield if its budget is spent. */
     void offerSwitch(CarrierTask task, Operation operation, @Nullable Guard guard) {
-        if (task.budget < 0) yieldTurn(task);
+        if (task.hasSpentBudget()) yieldTurn(task);
     }
 
     /** In a task: lets everything runnable go first. */
     void yieldTurn(CarrierTask task) {
-        task.budget = Waiter.BUDGET;
+        task.refillBudget();
         if (hasOtherWork()) task.stepAside();
     }
 
@@ -244,7 +246,7 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
     /** From any thread, while one task keeps the carrier: whether anyone else is waiting for it. */
     boolean isAnyoneHeldUp() {
         return !queue.isEmpty()
-                || inbox.hasTasksBesides(carrier.running)
+                || inbox.hasTasksBesides(carrier.running())
                 || deadlines.earliest() <= scheduler.clock.nanoTime();
     }
 
@@ -255,7 +257,7 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
 
     final boolean isCallerOnCarrier() {
         Thread caller = Thread.currentThread();
-        return (caller == carrier || (carrier.running instanceof CarrierTask task && task.thread == caller))
+        return (caller == carrier || (carrier.running() instanceof TaskState task && task.thread == caller))
                 && !finished;
     }
 
@@ -369,51 +371,71 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
     @Override
     public final void set(Alarm alarm) {
         if (!isCallerOnCarrier()) inbox.post(() -> set(alarm));
-        else if (!alarm.cleared) deadlines.add(alarm);
+        else if (!alarm.isCleared()) deadlines.add(alarm);
     }
 
     @Override
     public final void clear(Alarm alarm) {
-        alarm.cleared = true;
+        alarm.markCleared();
         if (isCallerOnCarrier()) deadlines.remove(alarm);
         else inbox.post(() -> deadlines.remove(alarm));
     }
 
     @Override
-    final List<TaskState> tasks() {
+    public final List<TaskState> tasks() {
         return live.copy();
     }
 
     @Override
-    final List<TaskState> tasksAndArrivals() {
+    public final List<TaskState> tasksAndArrivals() {
         List<CarrierTask> arrivals = inbox.arrivals();
         if (arrivals.isEmpty()) return tasks();
         return Stream.concat(tasks().stream(), arrivals.stream()).distinct().toList();
     }
 
     @Override
-    final long pulse() {
-        return 2 * switches + (carrier.running == null ? 1 : 0);
+    public final <T> T whilePaused(Function<StackReader, T> look) {
+        return isLive() && !isCallerOnCarrier() ? new LoopPause<>(this, look).ask() : look.apply(stackReader());
+    }
+
+    /** Returns a reader for any one thread. A task with no thread must be the caller, or not be resumed meanwhile. */
+    final StackReader stackReader() {
+        Function<CarrierJob, StackTraceElement[]> reader = engine.stackReader();
+        return task -> {
+            if (task == Waiter.ofCaller()) return Thread.currentThread().getStackTrace();
+            return task instanceof CarrierTask other && other.fiber != null ? reader.apply(other) : StackReader.NO_FRAMES;
+        };
+    }
+
+    /** From any thread: returns the stack of whatever has the carrier. */
+    final StackTraceElement[] stackOfRunning() {
+        Thread own = carrier.running() instanceof TaskState task ? task.thread : null;
+        return (own != null ? own : carrier).getStackTrace();
     }
 
     @Override
-    boolean letsWatchdogDoze() {
+    public final long pulse() {
+        return 2 * switches + (carrier.running() == null ? 1 : 0);
+    }
+
+    @Override
+    public boolean letsWatchdogDoze() {
         return inbox.isSleeping();
     }
 
     @Override
-    final Counters counters() {
+    public final Counters counters() {
         int arrivals = inbox.arrivals().size();
         return scheduler.tally.with(live.size() + arrivals, live.ended(), queue.size() + arrivals, switches);
     }
 
     @Override
-    final boolean isStillIdle() {
+    public final boolean isStillIdle() {
         return queue.isEmpty() && !inbox.hasWork();
     }
 
     @Override
-    final boolean takeNewWaits() {
+    public final boolean takeNewWaits() {
         boolean any = newWaits;
         newWaits = false;
         return any;
@@ -425,7 +447,7 @@ class RunLoop extends Dispatcher implements AlarmClock, SchedulerWaiter.SingleCa
     }
 
     @Override
-    final boolean hasAlarms() {
+    public final boolean hasAlarms() {
         return !deadlines.isEmpty();
     }
 

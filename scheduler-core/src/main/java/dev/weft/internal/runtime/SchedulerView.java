@@ -17,56 +17,56 @@ record SchedulerView(SchedulerCore scheduler) implements SchedulerMXBean {
 
     @Override
     public int getLiveTasks() {
-        return scheduler.dispatcher.counters().getLiveTasks();
+        return scheduler.census.counters().getLiveTasks();
     }
 
     @Override
     public long getEndedTasks() {
-        return scheduler.dispatcher.counters().getEndedTasks();
+        return scheduler.census.counters().getEndedTasks();
     }
 
     @Override
     public int getRunQueueLength() {
-        return scheduler.dispatcher.counters().getRunQueueLength();
+        return scheduler.census.counters().getRunQueueLength();
     }
 
     @Override
     public long getSwitches() {
-        return scheduler.dispatcher.counters().getSwitches();
+        return scheduler.census.counters().getSwitches();
     }
 
     @Override
     public long getStalls() {
-        return scheduler.dispatcher.counters().getStalls();
+        return scheduler.census.counters().getStalls();
     }
 
     @Override
     public long getSuspicions() {
-        return scheduler.dispatcher.counters().getSuspicions();
+        return scheduler.census.counters().getSuspicions();
     }
 
     @Override
     public long getFailures() {
-        return scheduler.dispatcher.counters().getFailures();
+        return scheduler.census.counters().getFailures();
     }
 
     @Override
     public int getPendingBlockingCalls() {
-        return scheduler.dispatcher.counters().getPendingBlockingCalls();
+        return scheduler.census.counters().getPendingBlockingCalls();
     }
 
     @Override
     public String dump() {
-        return scheduler.snapshot().toText();
+        return Snapshots.take(scheduler).toText();
     }
 
     @Override
     public String dumpJson() {
-        return scheduler.snapshot().toJson();
+        return Snapshots.take(scheduler).toJson();
     }
 
     @Override
     public String dumpDot() {
-        return scheduler.snapshot().toDot();
+        return Snapshots.take(scheduler).toDot();
     }
 }

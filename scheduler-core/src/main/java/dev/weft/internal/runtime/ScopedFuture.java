@@ -67,7 +67,7 @@ final class ScopedFuture<T extends @Nullable Object> extends FutureTask<T> {
         }
         Throwable unheard = lateFailure;
         lateFailure = null;
-        if (unheard != null) throw Waits.<RuntimeException>rethrow(unheard);
+        if (unheard != null) throw Unchecked.<RuntimeException>rethrow(unheard);
     }
 
     /** A cancelled future has no room for a failure, so its task gets that. */

@@ -16,7 +16,7 @@ final class Shelters {
         private final Set<TaskState> tasks = new LinkedHashSet<>();
     }
 
-    private final GuardState lock = GuardState.spinLock();
+    private final TinyLock lock = Waiter.newLock();
     private final Shutdown shutdown;
 
     Shelters(Shutdown shutdown) {

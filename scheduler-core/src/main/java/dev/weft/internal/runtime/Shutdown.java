@@ -10,15 +10,24 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A scheduler's way to its end, and the wait for it. */
+/** A scheduler's phases, from open to finished, and those who listen for them. */
 final class Shutdown {
     // The phase only moves forward. It is set before the tasks are cancelled, and a spawner reads it after admitting
     // its task, so one of the two cancels every task.
-    // The grace period is watched by whoever waits for the end, because the carrier may be the one that is stuck.
-    private static final long LOOK_EVERY_NANOS = 50_000_000;
+    /** Hears of a scheduler's phases, on whichever thread brings them about. Only {@code starting} may throw. */
+    interface Listener {
+        /** No task has run yet. */
+        default void starting() {}
 
-    /** Freeing stuck tasks takes a few looks, however short the grace period is. */
-    private static final long TIME_TO_FREE_NANOS = 1_000_000_000;
+        /** The tasks are about to be cancelled. This can come more than once. */
+        default void stopping() {}
+
+        /** The remaining tasks are about to be given up on, and may then run beside each other. */
+        default void abandoning() {}
+
+        /** Every task has ended or been abandoned, or the scheduler could not start. This can come more than once. */
+        default void finished() {}
+    }
 
     private enum Phase {
         OPEN,
@@ -29,6 +38,10 @@ final class Shutdown {
     }
 
     private final SchedulerCore scheduler;
+
+    /** An array, since it is also walked when the heap is full. */
+    private final Listener[] listeners;
+
     private final AtomicReference<Phase> phase = new AtomicReference<>(Phase.OPEN);
     private final CountDownLatch stoppingOrFinished = new CountDownLatch(1);
     private final CountDownLatch finished = new CountDownLatch(1);
@@ -36,11 +49,38 @@ final class Shutdown {
     private volatile boolean allCancelled;
     private volatile boolean abandoned;
     private volatile @Nullable Supplier<DeadlockException> deadlock;
-    private boolean reportedAborting;
     final Shelters shelters = new Shelters(this);
 
-    Shutdown(SchedulerCore scheduler) {
+    Shutdown(SchedulerCore scheduler, List<Listener> listeners) {
         this.scheduler = scheduler;
+        this.listeners = listeners.toArray(Listener[]::new);
+    }
+
+    /** Returns its listener of a type, or null if it has none. */
+    <L extends Listener> @Nullable L listener(Class<L> type) {
+        for (Listener listener : listeners) {
+            if (type.isInstance(listener)) return type.cast(listener);
+        }
+        return null;
+    }
+
+    /** Starts the scheduler's thread. */
+    void start() {
+        for (Listener listener : listeners) listener.starting();
+        try {
+            scheduler.dispatcher.carrier.start();
+        } catch (RuntimeException | Error noThread) {
+            for (Listener listener : listeners) listener.finished();
+            throw new IllegalStateException(
+                    "Could not start the thread of " + scheduler + ". Close schedulers that are no longer needed, lower"
+                            + " stackSize, or raise the system's limit. The cause: " + noThread,
+                    noThread);
+        }
+    }
+
+    /** Returns whether being idle can mean a deadlock. A scheduler that still takes work from outside is never stuck. */
+    boolean isJudging() {
+        return scheduler.hasMain() || !isOpen();
     }
 
     boolean isOpen() {
@@ -74,7 +114,7 @@ final class Shutdown {
     /** Cancels every task, now and to come. From any thread; it does not wait. */
     void stop() {
         // First, so that the trace shows the tasks as they stood.
-        if (scheduler.tracer != null) scheduler.tracer.stopping();
+        for (Listener listener : listeners) listener.stopping();
         if (phase.getAndSet(Phase.STOPPING) == Phase.STOPPING) return;
         try {
             scheduler.dispatcher.cancelAll();
@@ -103,99 +143,44 @@ final class Shutdown {
         allCancelled = true;
     }
 
-    /**
-     * On the scheduler's own thread, before it aborts a stuck wait. That can let a task into a half-changed section, so
-     * it fails the run, once, unless a deadlock report has said it all.
-     */
-    void reportAborting() {
-        if (reportedAborting) return;
-        reportedAborting = true;
-        if (scheduler.failures.first() instanceof DeadlockException) return;
-        scheduler.failures.endRun(new IllegalStateException(scheduler + " had to abort waits that ignore cancellation"
-                + " and that nothing could end while it was shutting down, so their work may be half done."
-                + Reports.leaks(scheduler.dispatcher.tasks())));
-    }
-
     /** Says that every task has ended or been abandoned. */
     void finish() {
-        if (scheduler.tracer != null) scheduler.tracer.finish();
-        if (scheduler.watch != null) scheduler.watch.end();
-        scheduler.exitHook.remove();
+        for (Listener listener : listeners) listener.finished();
         finished.countDown();
         stoppingOrFinished.countDown();
         scheduler.dispatcher.unleash();
         end.open();
     }
 
+    /** On an ordinary thread: waits until it is stopping, and from then on for so long. Returns whether it has finished. */
+    boolean awaitFinish(long nanosOnceStopping) throws InterruptedException {
+        stoppingOrFinished.await();
+        return finished.await(nanosOnceStopping, TimeUnit.NANOSECONDS);
+    }
+
+    /** Returns whether tasks were left behind, so that the scheduler's thread may never end. */
+    boolean isAbandoned() {
+        return abandoned;
+    }
+
     /**
-     * On an ordinary thread: waits for the end, giving up on the tasks if they make no progress once cancelled. An
-     * interrupt runs the action, and is restored afterwards.
+     * Fails the scheduler, gives up on the tasks that are left, and finishes.
+     *
+     * @param why makes the failure of each of their futures
      */
-    void await(Runnable onInterrupt) {
-        scheduler.outsiders.awaitEnd(() -> awaitOrGiveUp(onInterrupt));
-    }
-
-    private void awaitOrGiveUp(Runnable onInterrupt) {
-        boolean interrupted = false;
-        long grace = TimeUnit.NANOSECONDS.convert(scheduler.settings.shutdownGrace);
-        long ended = -1;
-        long giveUp = 0;
-        long countSpawnsUntil = SchedulerClock.NEVER;
-        long spawned = 0;
-        boolean extended = false;
-        while (true) {
-            try {
-                stoppingOrFinished.await();
-                if (finished.await(Math.min(grace, LOOK_EVERY_NANOS), TimeUnit.NANOSECONDS)) {
-                    if (!abandoned) scheduler.dispatcher.carrier.join();
-                    break;
-                }
-                // Cleanup may spawn, but a task that goes on spawning must not pass for progress for ever.
-                Counters tasks = scheduler.dispatcher.counters();
-                if (TimeSource.REAL.nanoTime() < countSpawnsUntil) {
-                    spawned = tasks.getEndedTasks() + tasks.getLiveTasks();
-                    countSpawnsUntil = Math.min(countSpawnsUntil, TimeSource.REAL.deadlineAfter(grace));
-                }
-                long endedNow = Math.min(tasks.getEndedTasks(), spawned);
-                if (endedNow != ended) {
-                    giveUp = TimeSource.REAL.deadlineAfter(grace);
-                    extended = false;
-                } else if (TimeSource.REAL.nanoTime() >= giveUp) {
-                    // Tasks that are freed run their finally blocks, which abandoned ones do not.
-                    if (extended || !scheduler.liveness.willFreeTasks()) abandon();
-                    giveUp = TimeSource.REAL.deadlineAfter(Math.max(grace, TIME_TO_FREE_NANOS));
-                    extended = true;
-                }
-                ended = endedNow;
-            } catch (InterruptedException _) {
-                interrupted = true;
-                onInterrupt.run();
-            }
-        }
-        if (interrupted) Thread.currentThread().interrupt();
-    }
-
-    /** Gives up on the remaining tasks, and names them in a failure. */
-    void abandon() {
-        List<TaskState> rest = scheduler.dispatcher.tasksAndArrivals();
-        if (rest.isEmpty() || abandoned) return;
+    void abandon(List<TaskState> rest, RuntimeException failure, Supplier<? extends RuntimeException> why) {
         abandoned = true;
-        String gaveUp = scheduler + " gave up on " + rest.size() + (rest.size() == 1 ? " task" : " tasks")
-                + " that did not end within " + scheduler.settings.shutdownGrace.toMillis() + " ms of being cancelled.";
-        scheduler.failures.endRun(new IllegalStateException(gaveUp + " Let CancellationException and"
-                + " InterruptedException pass, ask Task.current().isCancelled() in loops, end long blocking calls with"
-                + " onCancel, or allow more time with shutdownGrace." + Reports.list(rest)));
-        leaveBehind(rest, () -> new IllegalStateException(gaveUp));
+        scheduler.failures.endRun(failure);
+        leaveBehind(rest, why);
+        finish();
     }
 
     /** Ends a scheduler whose carrier will never come back, and has whoever waits for it fail with the report. */
     void abandonDeadlocked(Supplier<DeadlockException> report) {
         if (abandoned) return;
-        abandoned = true;
         deadlock = report;
-        scheduler.failures.endRun(report.get());
-        List<TaskState> rest = scheduler.dispatcher.tasksAndArrivals();
-        leaveBehind(rest, report);
+        List<TaskState> rest = scheduler.census.tasksAndArrivals();
+        abandon(rest, report.get(), report);
         rest.forEach(TaskState::wakeJoiners);
     }
 
@@ -209,11 +194,11 @@ final class Shutdown {
         if (deadlock instanceof Supplier<DeadlockException> report) throw report.get();
     }
 
-    private void leaveBehind(List<TaskState> rest, Supplier<? extends RuntimeException> why) {
-        if (scheduler.tracer != null) scheduler.tracer.recorder.close();
+    /** Gives up on these tasks, which park for good at their next Weft call. */
+    void leaveBehind(List<TaskState> rest, Supplier<? extends RuntimeException> why) {
+        for (Listener listener : listeners) listener.abandoning();
         Waiter.abandonAll(rest);
         scheduler.dispatcher.abandon();
         for (TaskState task : rest) task.failFutureOfAbandoned(why);
-        finish();
     }
 }

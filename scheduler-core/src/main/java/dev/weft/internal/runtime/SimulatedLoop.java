@@ -83,12 +83,12 @@ final class SimulatedLoop extends RunLoop {
     }
 
     private static boolean isInJdk(CarrierTask task) {
-        return task.place != CarrierTask.ENDED && !task.suspended && !task.yielding;
+        return task.place != CarrierTask.ENDED && !task.isSuspended() && !task.isYielding();
     }
 
     @Override
     void offerSwitch(CarrierTask task, Operation operation, @Nullable Guard guard) {
-        task.budget = Waiter.BUDGET;
+        task.refillBudget();
         noticeFailure();
         // Tasks are described from the loop, where all of their stacks can be walked.
         if (++steps > lastAllowedStep - LAST_STEPS) noteBusy(task);
@@ -116,7 +116,7 @@ final class SimulatedLoop extends RunLoop {
     /** A switch just before these would add schedules, and no behaviour. */
     private static boolean leavesAnyway(CarrierTask task, Operation operation) {
         return (operation == Waits.SLEEP || operation == Waits.YIELD || operation == SETTLE)
-                && (task.attention & Waiter.CANCELLED) == 0;
+                && !task.has(Waiter.CANCELLED);
     }
 
     @Override
@@ -268,7 +268,7 @@ final class SimulatedLoop extends RunLoop {
             return new Holdup(last.handle, (last.thread != null ? last.thread : carrier).getStackTrace());
         }
         return firstAwaiting() instanceof CarrierTask task
-                ? new Holdup(task.handle, Stacks.readerFor(scheduler).apply(task))
+                ? new Holdup(task.handle, stackReader().framesOf(task))
                 : null;
     }
 

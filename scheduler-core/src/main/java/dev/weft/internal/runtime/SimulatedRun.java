@@ -1,5 +1,9 @@
 package dev.weft.internal.runtime;
 
+import java.util.Objects;
+import dev.weft.spi.SchedulerWaiter;
+import dev.weft.internal.hooks.Trace;
+import dev.weft.internal.hooks.Observer;
 import static java.util.stream.Collectors.joining;
 
 import dev.weft.Body;
@@ -17,7 +21,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One simulated run: a scheduler that outlives its main task, and the ways in which it can fail. */
-final class SimulatedRun implements TaskOwner {
+final class SimulatedRun implements TaskOwner, SchedulerCore.Parts {
     // The plain fields belong to the carrier. fail and abandon come from any thread.
     private static final Instant START = Instant.parse("2000-01-01T00:00:00Z");
 
@@ -28,6 +32,13 @@ final class SimulatedRun implements TaskOwner {
 
     private static final int MOST_BUSY_TASKS = 8;
 
+    private static final Observer RECORDS_CALL_SITES = new Observer() {
+        @Override
+        public void spawned(Task task, SchedulerWaiter spawner) {
+            CallSites.record(TaskState.of(task));
+        }
+    };
+
     final SimulationCarrier simulator;
     final Rules rules;
     final Chooser chooser;
@@ -36,36 +47,58 @@ final class SimulatedRun implements TaskOwner {
     private final SchedulerCore scheduler;
     private final Detail detail;
     private volatile @Nullable Trouble trouble;
-    private @Nullable Throwable thrown;
+    private final @Nullable Trace trace;
+    private @Nullable Tracer tracer;
+    private @Nullable MainBody<Boolean> main;
     private boolean bodyEnded;
     private boolean bodyEndedInTime;
     private long patienceEnd = SchedulerClock.NEVER;
 
-    SimulatedRun(SimulationCarrier simulator, Settings settings, Rules rules, Chooser chooser, Detail detail) {
+    SimulatedRun(SimulationCarrier simulator, Rules rules, Chooser chooser, Detail detail, @Nullable Trace trace) {
         this.simulator = simulator;
         this.rules = rules;
         this.chooser = chooser;
         this.detail = detail;
-        this.scheduler = new SchedulerCore(settings, this);
+        this.trace = trace;
+        this.scheduler = new SchedulerCore(SimulationCarrier.SETTINGS, SchedulerCore.Mode.SIMULATED, simulator.backend, clock, this);
         this.loop = (SimulatedLoop) scheduler.dispatcher;
     }
 
+    @Override
+    public Observer observer(SchedulerCore core) {
+        Observer observer = detail == Detail.SITES ? new ObserverPair(RECORDS_CALL_SITES, chooser) : chooser;
+        if (trace == null) return observer;
+        tracer = new Tracer(core, true);
+        trace.recordedBy(tracer::data);
+        return new ObserverPair(observer, tracer.observer());
+    }
+
+    @Override
+    public SchedulerCore.Backing backing(SchedulerCore core) {
+        return SchedulerCore.Backing.of(new SimulatedLoop(core, this));
+    }
+
+    /** The loop never asks it: a simulation has a rule of its own, in {@link #judgeStuck}. */
+    @Override
+    public Judge judge(SchedulerCore core, Judge.Idleness idleness) {
+        return new Liveness(core, idleness, new Outsiders(core));
+    }
+
+    @Override
+    public List<Shutdown.Listener> listeners(SchedulerCore core) {
+        return tracer == null ? List.of(new ExitHook(core)) : List.of(tracer, new ExitHook(core));
+    }
+
     Ending run(Body<?> body) {
-        loop.spawn(Waiter.ofCaller(), "main", () -> runMain(body), this);
-        loop.run();
-        scheduler.shutdown.finish();
+        main = new MainBody<>(() -> {
+            body.run();
+            return true;
+        });
+        loop.spawn(Waiter.ofCaller(), "main", main, this);
+        scheduler.work();
         Throwable failure = scheduler.failures.take();
         // An outsider can name its trouble just too late for its failure to be taken.
         return new Ending(failure, failure == null ? null : trouble, bodyEndedInTime, loop.steps());
-    }
-
-    private void runMain(Body<?> body) throws Exception {
-        try {
-            body.run();
-        } catch (Exception | Error e) {
-            thrown = e;
-            throw e;
-        }
     }
 
     @Override
@@ -80,7 +113,7 @@ final class SimulatedRun implements TaskOwner {
         if (hasFailed()) return;
         bodyEndedInTime = true;
         // A body that was cut short by a cancellation has not checked what it was written to check.
-        if (thrown != null) scheduler.failures.endRun(thrown);
+        if (Objects.requireNonNull(main).thrown() instanceof Throwable thrown) scheduler.failures.endRun(thrown);
         else if (rules.allowLeftovers()) scheduler.shutdown.stop();
     }
 
@@ -90,7 +123,7 @@ final class SimulatedRun implements TaskOwner {
 
     /** With every task parked for good: fails the run, or returns how long to wait before asking again. */
     long judgeStuck() {
-        if (detail != Detail.KIND && scheduler.outsiders.isAnyNewerThanCarrier(loop.tasks())) {
+        if (detail != Detail.KIND && new Outsiders(scheduler).isAnyNewerThanCarrier(loop.tasks())) {
             patienceEnd = Math.min(patienceEnd, TimeSource.REAL.deadlineAfter(OUTSIDER_PATIENCE_NANOS));
             simulator.progress++;
             if (TimeSource.REAL.nanoTime() < patienceEnd) return OUTSIDER_LOOK_NANOS;
@@ -138,9 +171,7 @@ final class SimulatedRun implements TaskOwner {
     /** Gives up on the remaining tasks, which park for good at their next Weft call. */
     void abandon() {
         List<TaskState> rest = loop.tasks();
-        if (scheduler.tracer != null) scheduler.tracer.recorder.close();
-        Waiter.abandonAll(rest);
-        loop.abandon();
+        scheduler.shutdown.leaveBehind(rest, () -> new IllegalStateException("The simulation gave up on this task"));
         // No cancellation ends a blocking body, and the tests that follow must not share the JVM with it.
         for (TaskState task : rest) {
             if (!task.isInWeftWait() && task.thread instanceof Thread own) own.interrupt();

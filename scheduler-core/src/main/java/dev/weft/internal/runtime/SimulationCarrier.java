@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What the simulated runs of one exploration share, so that each costs only a few small objects. */
 public final class SimulationCarrier implements Simulator {
-    private static final String NAME = "simulation";
+    static final Settings SETTINGS = Settings.named("simulation");
 
     final Backend backend;
     final Carrier carrier;
@@ -29,10 +29,8 @@ public final class SimulationCarrier implements Simulator {
 
     private SimulationCarrier(Backend backend, Consumer<Simulator> work) {
         this.backend = backend;
-        this.engine = backend == Backend.VIRTUAL ? new VirtualEngine() : new ContinuationEngine();
-        var group = new ThreadGroup(OwnThread.WEFT, NAME);
-        this.carrier = new Carrier(group, "weft-" + NAME, SchedulerCore.CARRIER_STACK_SIZE, () -> work.accept(this));
-        carrier.setContextClassLoader(Thread.currentThread().getContextClassLoader());
+        this.engine = Backends.carrierEngine(backend);
+        this.carrier = new Carrier("weft-" + SETTINGS.name(), 0, () -> work.accept(this));
     }
 
     /** See {@link Simulator#start}. */
@@ -48,8 +46,8 @@ public final class SimulationCarrier implements Simulator {
 
     /** See {@link Simulator#defaultBackend}. */
     public static Backend defaultBackend() {
-        Backend named = new Settings().chosenBackend();
-        if (named != Backend.THREADS) return named;
+        Backend named = SETTINGS.chosenBackend();
+        if (Backends.takesTurns(named)) return named;
         if (VirtualThreads.USABLE) return Backend.VIRTUAL;
         try {
             Continuations.require();
@@ -74,11 +72,7 @@ public final class SimulationCarrier implements Simulator {
 
     @Override
     public Ending run(Body<?> body, Rules rules, Chooser chooser, Detail detail, @Nullable Trace trace) {
-        var settings = new Settings();
-        settings.name = NAME;
-        settings.recordCallSites = detail == Detail.SITES;
-        settings.trace = trace;
-        var run = new SimulatedRun(this, settings, rules, chooser, detail);
+        var run = new SimulatedRun(this, rules, chooser, detail, trace);
         progress++;
         present = run;
         try {

@@ -55,7 +55,7 @@ enum Sleep {
             for (Wait wait : Wait.of(task)) {
                 if (!behind.containsKey(wait)) {
                     WaitFacts facts = wait.describe();
-                    if (facts.blockers.isEmpty() && !facts.neverCompletes) hopeful.add(wait);
+                    if (facts.blockers.isEmpty() && !facts.canNeverComplete()) hopeful.add(wait);
                     for (WaitFacts.Blocker blocker : facts.blockers) link(behind, blocker.waiter(), wait);
                 }
                 link(behind, wait, task);

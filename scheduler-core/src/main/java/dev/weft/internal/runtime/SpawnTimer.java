@@ -28,7 +28,7 @@ public final class SpawnTimer extends DelayedSpawn {
 
     @Override
     public boolean reset(Duration delay) {
-        Body<?> decorated = DecoratedWork.ofTask(scheduler.settings.decorator, body);
+        Body<?> decorated = DecoratedWork.ofTask(scheduler.settings.decorator(), body);
         Alarm next = new Alarm(scheduler.clock.deadlineAfter(delay)) {
             @Override
             void fire() {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Finds out whether a task that keeps the carrier is polling. Its stack cannot tell: once the loop is compiled, the JVM
  * stops it only outside the inlined call. So the task is sent through the slow checkpoint for a while, and counts.
  */
-final class SpinProbe {
+final class SpinProbe implements Waiter.CheckpointProbe {
     private static final int MOST_OPERATIONS = 2000;
     private static final int POLLS_IN_A_SPIN = 200;
 
@@ -28,8 +28,7 @@ final class SpinProbe {
 
     /** From any thread: starts counting. */
     void attach() {
-        task.extras().probe = this;
-        task.raise(Waiter.PROBED);
+        task.attach(this);
     }
 
     /** From any thread: stops counting. */
@@ -42,15 +41,10 @@ final class SpinProbe {
         return spin;
     }
 
-    /** In a probed task, at a checkpoint. */
-    static void note(CarrierTask task, Operation operation, @Nullable Guard guard) {
-        SpinProbe probe = task.extras().probe;
-        if (probe != null) probe.count(operation, guard);
-    }
-
-    private void count(Operation operation, @Nullable Guard guard) {
+    @Override
+    public void passed(Operation operation, @Nullable Guard guard) {
         boolean isPoll = operation.kind() == Operation.Kind.IMMEDIATE
-                && operation.name().toLowerCase(Locale.ROOT).contains("try");
+                && Text.hasWord(operation.name(), "try");
         if (isPoll && ++polls == POLLS_IN_A_SPIN) {
             spin = new Spin(Waiter.describe(operation, guard), List.of(new Throwable().getStackTrace()));
         }

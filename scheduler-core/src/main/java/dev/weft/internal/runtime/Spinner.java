@@ -40,12 +40,8 @@ final class Spinner {
     private static boolean spinShortly(Waiter waiter) {
         for (int looks = SHORT_SPIN_LOOKS; looks > 0; looks--) {
             if (waiter.signal == Waiter.READY) return true;
-            pause(PAUSES_PER_LOOK);
+            SpinLock.pause(PAUSES_PER_LOOK);
         }
         return false;
-    }
-
-    static void pause(int times) {
-        for (int left = times; left > 0; left--) Thread.onSpinWait();
     }
 }

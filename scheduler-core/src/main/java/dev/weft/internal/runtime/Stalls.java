@@ -1,5 +1,6 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.internal.jdk.JdkCalls;
 import dev.weft.internal.jdk.ClassInitializers;
 import dev.weft.internal.jdk.ClassInitializers.Initializer;
 import dev.weft.internal.monitoring.FlightEvents;
@@ -39,7 +40,7 @@ final class Stalls {
 
     void glance() {
         long present = loop.switches;
-        if (!(loop.carrier.running instanceof CarrierTask task) || present != turn) {
+        if (!(loop.carrier.running() instanceof CarrierTask task) || present != turn) {
             turn = present;
             turnSeenAt = WatchClock.ticks;
             deadlockCheckAfter = Math.min(threshold, FIRST_DEADLOCK_CHECK_TICKS);
@@ -48,7 +49,7 @@ final class Stalls {
             dropProbe();
             return;
         }
-        boolean pinned = task.suspended && task.thread != null;
+        boolean pinned = task.isSuspended() && task.thread != null;
         try {
             checkForDeadlock();
             if (!reported) measure(task, pinned);
@@ -98,14 +99,14 @@ final class Stalls {
     }
 
     private void report(CarrierTask task, boolean pinned, SpinProbe.@Nullable Spin seen) {
-        List<StackTraceElement> stack = List.of(Snapshots.stackOfRunning(loop));
-        boolean waits = pinned || stateOf(task) != Thread.State.RUNNABLE || Capture.isInSocketCall(stack);
+        List<StackTraceElement> stack = List.of(loop.stackOfRunning());
+        boolean waits = pinned || stateOf(task) != Thread.State.RUNNABLE || JdkCalls.isSocketCall(stack);
         List<Initializer> awaited = initializersAwaitedBy(task);
-        if (loop.switches != turn || loop.carrier.running != task) return;
+        if (loop.switches != turn || loop.carrier.running() != task) return;
         SpinProbe.Spin spin = waits ? null : seen;
         var stall = new Stall(
                 loop.scheduler.name(),
-                loop.scheduler.backend,
+                loop.engine.sharesThread(),
                 Phrases.label(task.id(), task.name()),
                 WatchClock.since(holdingUpSince),
                 spin != null ? spin.stack() : stack,

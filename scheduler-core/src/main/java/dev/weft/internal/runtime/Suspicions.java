@@ -1,5 +1,6 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.DeadlockException;
 import dev.weft.diagnostics.Snapshot;
 import dev.weft.internal.jdk.JvmCensus;
 import dev.weft.internal.monitoring.FlightEvents;
@@ -19,6 +20,7 @@ final class Suspicions {
     private record Seen(Set<Optional<StackTraceElement>> sites, int cycles) {}
 
     private final SchedulerCore scheduler;
+    private final Outsiders outsiders;
     private final int threshold;
     private final OnSuspicion action;
     private final Cycles cycles;
@@ -31,10 +33,11 @@ final class Suspicions {
     private boolean unsettled;
     private boolean wasJudging;
 
-    Suspicions(SchedulerCore scheduler, int threshold) {
+    Suspicions(SchedulerCore scheduler, Outsiders outsiders, int threshold) {
+        this.outsiders = outsiders;
         this.scheduler = scheduler;
         this.threshold = threshold;
-        this.action = OnSuspicion.chosenBy(scheduler.settings);
+        this.action = scheduler.settings.chosenOnSuspicion();
         this.cycles = new Cycles(scheduler, threshold, this::reportCycle);
     }
 
@@ -46,7 +49,7 @@ final class Suspicions {
     /** Returns whether a wait can have grown old since the last inspection, given the tasks' last sign of life. */
     boolean mayHaveNews(int activeAt) {
         if (isTooEarly()) return false;
-        if (inspectedAt - activeAt < threshold || scheduler.liveness.isJudging() != wasJudging) return true;
+        if (inspectedAt - activeAt < threshold || scheduler.shutdown.isJudging() != wasJudging) return true;
         // The longer a scheduler has been idle, the less often it is looked at.
         int pause = Math.min(WatchClock.ticksSince(activeAt) / 4, LONGEST_PAUSE_TICKS);
         return unsettled && WatchClock.ticksSince(inspectedAt) >= pause;
@@ -54,7 +57,7 @@ final class Suspicions {
 
     /** Returns whether the last inspection holds until a task runs or the scheduler is shut down. */
     boolean isSettled() {
-        return !unsettled && scheduler.liveness.isJudging() == wasJudging;
+        return !unsettled && scheduler.shutdown.isJudging() == wasJudging;
     }
 
     /** Looks at a scheduler whose pulse has stood for so many ticks. */
@@ -62,9 +65,9 @@ final class Suspicions {
         int now = WatchClock.ticks;
         unsettled = true; // if this throws
         boolean mayChange = false;
-        wasJudging = scheduler.liveness.isJudging();
+        wasJudging = scheduler.shutdown.isJudging();
         if (action != OnSuspicion.OFF && !scheduler.shutdown.isStopping()) {
-            List<TaskState> tasks = scheduler.dispatcher.tasks();
+            List<TaskState> tasks = scheduler.census.tasks();
             cycles.inspect(tasks);
             if (wasJudging) mayChange = quietTicks < threshold || lookAtSleep(tasks, pulse);
         }
@@ -76,27 +79,27 @@ final class Suspicions {
     private boolean lookAtSleep(List<TaskState> tasks, long pulse) {
         if (!Sleep.of(tasks).isEndless()) return false;
         // An outsider can clear an alarm without waking anyone.
-        return scheduler.dispatcher.hasAlarms() || !reportSleep(tasks, pulse);
+        return scheduler.census.hasAlarms() || !reportSleep(tasks, pulse);
     }
 
     /** A cycle that has put every task to sleep gets the fuller report of a sleep, and not both. */
     private void reportCycle(Snapshot snapshot, String report) {
-        long pulse = scheduler.dispatcher.pulse();
-        List<TaskState> tasks = scheduler.dispatcher.tasks();
-        boolean asleep = wasJudging && Sleep.of(tasks).isEndless() && !scheduler.dispatcher.hasAlarms();
+        long pulse = scheduler.census.pulse();
+        List<TaskState> tasks = scheduler.census.tasks();
+        boolean asleep = wasJudging && Sleep.of(tasks).isEndless() && !scheduler.census.hasAlarms();
         if (!asleep || !reportSleep(tasks, pulse)) report(snapshot, report);
     }
 
     /** Returns false if a task ran meanwhile, or if nothing stands in the way of a verdict. */
     private boolean reportSleep(List<TaskState> tasks, long pulse) {
         String unseen = JvmCensus.whyUnavailable();
-        List<String> wakers = unseen == null ? scheduler.outsiders.name(tasks, Reports.MOST_WAKERS + 1) : List.of();
+        List<String> wakers = unseen == null ? outsiders.name(tasks, Reports.MOST_WAKERS + 1) : List.of();
         if (unseen == null && wakers.isEmpty()) {
             scheduler.dispatcher.recheck();
             return false;
         }
         Snapshot snapshot = Snapshots.take(scheduler);
-        if (!Sleep.of(tasks).isEndless() || scheduler.dispatcher.pulse() != pulse) return false;
+        if (!Sleep.of(tasks).isEndless() || scheduler.census.pulse() != pulse) return false;
         Set<Optional<StackTraceElement>> sites = snapshot.tasks().stream()
                 .map(task -> Optional.ofNullable(task.site()))
                 .collect(Collectors.toSet());
@@ -115,7 +118,7 @@ final class Suspicions {
         scheduler.tally.suspicions.incrementAndGet();
         FlightEvents.deadlock(snapshot, false, report);
         if (action == OnSuspicion.FAIL) {
-            scheduler.failures.endRun(Handles.get().newDeadlock(report, Snapshots.take(scheduler)));
+            scheduler.failures.endRun(new DeadlockException(report, Snapshots.take(scheduler)));
         } else {
             Log.warn(report);
         }

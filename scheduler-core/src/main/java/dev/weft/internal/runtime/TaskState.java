@@ -52,16 +52,13 @@ public abstract class TaskState extends Waiter implements Job {
         this.givenName = name;
         this.body = body;
         this.owner = owner;
-        this.handle = Handles.get().newTask(this);
-        if (scheduler.observer != null) {
-            observeFromStart();
-            if (scheduler.settings.recordCallSites) extras().callSites = new CallSites();
-        }
+        this.handle = new TaskHandle(this);
+        if (scheduler.observer != null) observeFromStart();
     }
 
     /** Returns the state behind a task. */
     public static TaskState of(Task task) {
-        return Handles.get().stateOf(task);
+        return ((TaskHandle) task).state;
     }
 
     /** Returns the calling task, or explains that {@code what} needs one. */
@@ -78,6 +75,16 @@ public abstract class TaskState extends Waiter implements Job {
         return spawner.core().spawn(spawner, name, body, owner);
     }
 
+    /** Returns whether it takes turns on a carrier, and does not run by itself. */
+    final boolean takesTurns() {
+        return carrier() != null;
+    }
+
+    /** Returns whether it has left its carrier for a Weft wait, or is about to. False if it has no carrier. */
+    boolean isSuspended() {
+        return false;
+    }
+
     /** Returns whether it is in a Weft wait that nothing has ended yet. Exact on its carrier, a guess elsewhere. */
     public abstract boolean isParked();
 
@@ -86,11 +93,6 @@ public abstract class TaskState extends Waiter implements Job {
 
     /** Returns what it is doing. Exact on its carrier, a guess elsewhere. */
     abstract TaskInfo.State observedState();
-
-    final @Nullable CallSites callSites() {
-        WaiterExtras rare = extrasIfAny();
-        return rare == null ? null : rare.callSites;
-    }
 
     /** Returns its scheduler. */
     public final SchedulerCore core() {
@@ -275,12 +277,6 @@ public abstract class TaskState extends Waiter implements Job {
 
     final Observer observer() {
         return Objects.requireNonNull(core().observer);
-    }
-
-    /** Tells the observer of a checkpoint passed. */
-    final void passed(Operation operation, @Nullable Guard guard) {
-        if (callSites() instanceof CallSites sites && guard != null) sites.note(operation, (GuardState) guard);
-        observer().operation(handle, operation, guard);
     }
 
     /** Tells the observer of the wait that it is entering. */

@@ -1,7 +1,12 @@
 package dev.weft.internal.runtime;
 
+import java.util.regex.Pattern;
+import java.util.Arrays;
+
 /** Keeps users' names and exceptions from breaking a message. */
 public final class Text {
+    private static final Pattern WORD_BREAK = Pattern.compile("\\P{L}+|(?<=\\p{Ll})(?=\\p{Lu})");
+
     private Text() {}
 
     /** Returns the name in quotes, on one line, with Java's escapes for quotes and control characters. */
@@ -17,6 +22,11 @@ public final class Text {
     /** Returns the text with Java's escape for each lone surrogate, which a strict encoder would refuse to write. */
     public static String encodable(String text) {
         return escape(text, false);
+    }
+
+    /** Returns whether a name such as {@code tryLock} or {@code try lock} has a word, given in lower case. */
+    public static boolean hasWord(String name, String word) {
+        return Arrays.stream(WORD_BREAK.split(name)).anyMatch(word::equalsIgnoreCase);
     }
 
     /** Returns an exception's text, even if its own way to give that is broken. */

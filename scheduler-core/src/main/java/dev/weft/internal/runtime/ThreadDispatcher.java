@@ -1,5 +1,6 @@
 package dev.weft.internal.runtime;
 
+import java.util.function.Function;
 import dev.weft.Body;
 import dev.weft.diagnostics.Counters;
 import dev.weft.internal.engine.ThreadEngine;
@@ -13,7 +14,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Threads mode: tasks run by themselves, and the scheduler's own thread only judges when none of them can. */
-final class ThreadDispatcher extends Dispatcher {
+final class ThreadDispatcher extends Dispatcher implements Census, Judge.Idleness, ThreadParking.ActiveCount {
     // activity's low half counts the tasks that are not asleep in an untimed wait. A parker takes itself off; its
     // waker or spawner puts it on. The high half counts those activations, so an unchanged word proves that no task
     // ran while the others were being examined.
@@ -22,7 +23,7 @@ final class ThreadDispatcher extends Dispatcher {
     private final AtomicLong activity = new AtomicLong();
     private final AtomicLong lastId = new AtomicLong();
     private final AtomicLong lastGuardSerial = new AtomicLong();
-    private final GuardState lock = GuardState.spinLock();
+    private final TinyLock lock = Waiter.newLock();
     private final TaskList live = new TaskList(); // under lock
     private boolean finished; // under lock
     private final SharedTimer timer = new SharedTimer(this::recheck);
@@ -46,7 +47,7 @@ final class ThreadDispatcher extends Dispatcher {
 
     private void judgeAndSleep() {
         idleActivity = activity.get();
-        long nanos = (int) idleActivity == 0 ? scheduler.liveness.whenIdle() : SchedulerClock.NEVER;
+        long nanos = (int) idleActivity == 0 ? scheduler.judge.whenIdle() : SchedulerClock.NEVER;
         Thread.interrupted();
         // Judging takes JDK locks, which can use up an unpark, so the reason to sleep is a flag of its own.
         if (!rechecks.getAndSet(false)) {
@@ -75,7 +76,7 @@ final class ThreadDispatcher extends Dispatcher {
         boolean admitted = false;
         try {
             Thread thread = engine.newThread(task);
-            task.thread = thread;
+            task.bindThread(thread);
             admitted = admit(task);
             if (!admitted) return null;
             if (task.isObserved()) task.observer().spawned(task.handle, spawner);
@@ -114,16 +115,18 @@ final class ThreadDispatcher extends Dispatcher {
         }
         deactivate();
         // A stack overflow in the middle of a wait can leave the count wrong, and the run must still end.
-        if (last && scheduler.liveness.isJudging()) recheck();
+        if (last && scheduler.shutdown.isJudging()) recheck();
     }
 
-    void activate() {
+    @Override
+    public void activate() {
         activity.addAndGet(ACTIVATION);
         WatchClock.catchUp(); // the task may go on to wait for a JDK lock, of which nobody hears
     }
 
-    void deactivate() {
-        if ((int) activity.decrementAndGet() == 0 && scheduler.liveness.isJudging()) recheck();
+    @Override
+    public void deactivate() {
+        if ((int) activity.decrementAndGet() == 0 && scheduler.shutdown.isJudging()) recheck();
         WatchClock.catchUp();
     }
 
@@ -157,22 +160,27 @@ final class ThreadDispatcher extends Dispatcher {
     }
 
     @Override
-    List<TaskState> tasks() {
+    public List<TaskState> tasks() {
         return locked(live::copy);
     }
 
     @Override
-    long pulse() {
+    public <T> T whilePaused(Function<StackReader, T> look) {
+        return look.apply(task -> task.thread instanceof Thread own ? own.getStackTrace() : StackReader.NO_FRAMES);
+    }
+
+    @Override
+    public long pulse() {
         return activity.get() + ((long) timedWaitAt << 32);
     }
 
     @Override
-    boolean letsWatchdogDoze() {
+    public boolean letsWatchdogDoze() {
         return true;
     }
 
     @Override
-    Counters counters() {
+    public Counters counters() {
         return scheduler.tally.with(locked(live::size), locked(live::ended), 0, activity.get() >>> 32);
     }
 
@@ -186,12 +194,12 @@ final class ThreadDispatcher extends Dispatcher {
     }
 
     @Override
-    boolean isStillIdle() {
+    public boolean isStillIdle() {
         return activity.get() == idleActivity;
     }
 
     @Override
-    boolean takeNewWaits() {
+    public boolean takeNewWaits() {
         boolean any = newWaits;
         if (any) newWaits = false; // only then, or a wait begun this moment would be forgotten
         return any;
@@ -203,7 +211,7 @@ final class ThreadDispatcher extends Dispatcher {
     }
 
     @Override
-    boolean hasAlarms() {
+    public boolean hasAlarms() {
         return timer.hasPending();
     }
 

@@ -13,10 +13,17 @@ final class ThreadParking {
     private static final byte ASLEEP = 2;
     private static final byte ASLEEP_IDLE = 3;
 
+    /** A scheduler's count of the tasks that are not asleep in an untimed wait. */
+    interface ActiveCount {
+        void activate();
+
+        void deactivate();
+    }
+
     private ThreadParking() {}
 
     /** Returns whether a waker came while the thread was still spinning. */
-    static boolean await(Waiter waiter, Spinner spinner, long deadline, @Nullable ThreadDispatcher counter) {
+    static boolean await(Waiter waiter, Spinner spinner, long deadline, @Nullable ActiveCount counter) {
         if (deadline == SchedulerClock.PAST && waiter.claim(Outcome.TIMED_OUT)) return false;
         if (spinner.spin(waiter, deadline)) return true;
         long start = System.nanoTime();
@@ -25,9 +32,9 @@ final class ThreadParking {
         return false;
     }
 
-    private static void sleepUntilReady(Waiter waiter, long deadline, @Nullable ThreadDispatcher counter) {
+    private static void sleepUntilReady(Waiter waiter, long deadline, @Nullable ActiveCount counter) {
         Thread thread = Thread.currentThread();
-        ThreadDispatcher leaving = deadline == SchedulerClock.NEVER ? counter : null;
+        ActiveCount leaving = deadline == SchedulerClock.NEVER ? counter : null;
         if (!Waiter.SIGNAL.compareAndSet(waiter, Waiter.NOT_READY, leaving != null ? ASLEEP_IDLE : ASLEEP)) return;
         if (leaving != null) leaving.deactivate();
         boolean interrupted = false;
@@ -51,7 +58,7 @@ final class ThreadParking {
     private static void sleep(Waiter waiter, long deadline) {
         // An ordinary thread's waiter, and an abandoned task's, are found through their blockers.
         boolean isLiveTask = waiter.scheduler != null && (waiter.attention & Waiter.ABANDONED) == 0;
-        Object blocker = isLiveTask ? Wait.blockerOf(waiter) : waiter;
+        Object blocker = isLiveTask ? waiter.blocker() : waiter;
         if (deadline == SchedulerClock.NEVER) {
             LockSupport.park(blocker);
             return;
@@ -62,7 +69,7 @@ final class ThreadParking {
         else LockSupport.park(blocker);
     }
 
-    static void wake(Waiter waiter, @Nullable ThreadDispatcher counter) {
+    static void wake(Waiter waiter, @Nullable ActiveCount counter) {
         byte was = (byte) Waiter.SIGNAL.compareAndExchange(waiter, Waiter.NOT_READY, Waiter.READY);
         if (was == Waiter.NOT_READY) return;
         if (was == ASLEEP_IDLE && counter != null) counter.activate();

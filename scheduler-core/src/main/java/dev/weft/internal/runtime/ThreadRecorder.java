@@ -18,7 +18,7 @@ final class ThreadRecorder extends TraceRecorder {
     // seldom share a cache line here. A task writes all that it does, its wake-ups of others included, to its own.
     // Only their times order the events of two writers, and a coarse clock makes many equal. So a task's spawn, start,
     // wake-ups and returns from waits each get a later time than the one before. The wait protocol hands
-    // ThreadTask.tracedAt from one to the next.
+    // the task's last time from one to the next.
     // A failure frees a stripe by a plain assignment: after a stack overflow, a call of unlock could overflow too.
     private static final int WRITERS =
             Math.min(Integer.highestOneBit(Runtime.getRuntime().availableProcessors()) * 4, 64);
@@ -38,8 +38,8 @@ final class ThreadRecorder extends TraceRecorder {
 
     /** Returns the time of the next event in a task's chain, which is no earlier than the one given. */
     private static long nextInChain(ThreadTask task, long time, TraceWriter writer) {
-        long next = writer.noteReading(Math.max(time, task.tracedAt + 1));
-        task.tracedAt = next;
+        long next = writer.noteReading(task.nextTraceTime(time));
+        task.noteTraced(next);
         return next;
     }
 
@@ -48,9 +48,9 @@ final class ThreadRecorder extends TraceRecorder {
         caused(Kind.SPAWNED, stateOf(task), spawner);
     }
 
-    /** In place of {@link #readied}, which would fetch the task's handle from another core. */
-    void woken(ThreadTask task, SchedulerWaiter waker) {
-        caused(Kind.WOKEN, task, waker);
+    @Override
+    public void woken(SchedulerWaiter task, SchedulerWaiter waker) {
+        caused(Kind.WOKEN, (ThreadTask) task, waker);
     }
 
     private void caused(Kind kind, ThreadTask task, SchedulerWaiter cause) {

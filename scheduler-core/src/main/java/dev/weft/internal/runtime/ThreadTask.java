@@ -13,12 +13,21 @@ final class ThreadTask extends TaskState {
     /** Whether its last wait was over before its thread slept. */
     boolean wokeSpinning;
 
-    /** The {@link ThreadRecorder}'s. */
-    long tracedAt;
+    /** The time of its last event in a trace. */
+    private long tracedAt;
 
     ThreadTask(ThreadDispatcher dispatcher, long id, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
         super(dispatcher.scheduler, id, name, body, owner);
         this.dispatcher = dispatcher;
+    }
+
+    /** For a trace: returns the time of its next event, which is later than its last and no earlier than the one given. */
+    long nextTraceTime(long time) {
+        return Math.max(time, tracedAt + 1);
+    }
+
+    void noteTraced(long time) {
+        tracedAt = time;
     }
 
     @Override
@@ -42,7 +51,7 @@ final class ThreadTask extends TaskState {
     void awaitReady(long deadline) {
         dispatcher.noteNewWait(timed);
         WatchClock.catchUp();
-        parkedAt = WatchClock.ticks;
+        noteWaitBegins();
         if (isObserved()) parking();
         boolean spinning = ThreadParking.await(this, spinner, deadline, dispatcher);
         if (timed) dispatcher.noteEndOfTimedWait();
@@ -52,7 +61,7 @@ final class ThreadTask extends TaskState {
     @Override
     public void ready() {
         requireClaimed();
-        if (isObserved()) ((ThreadRecorder) observer()).woken(this, Waiter.ofCaller()); // the only observer here
+        if (isObserved()) observer().woken(this, Waiter.ofCaller());
         ThreadParking.wake(this, dispatcher);
     }
 
@@ -75,7 +84,7 @@ final class ThreadTask extends TaskState {
     TaskInfo.State observedState() {
         if (isParked()) return TaskInfo.State.PARKED;
         // A thread that has just been readied may not have left its park yet.
-        if (thread == null || signal != NOT_READY) return TaskInfo.State.RUNNING;
+        if (thread == null || !isUnsignalled()) return TaskInfo.State.RUNNING;
         return switch (thread.getState()) {
             case BLOCKED, WAITING, TIMED_WAITING -> TaskInfo.State.IN_JDK_WAIT;
             default -> TaskInfo.State.RUNNING;

@@ -26,12 +26,6 @@ abstract sealed class TraceRecorder implements Observer permits CarrierRecorder,
         this.origin = clock.nanoTime();
     }
 
-    static TraceRecorder of(SchedulerCore scheduler, TimeSource clock, int capacity) {
-        return scheduler.backend == Backend.THREADS
-                ? new ThreadRecorder(scheduler, clock, capacity)
-                : new CarrierRecorder(scheduler, clock, capacity);
-    }
-
     /** From any thread. */
     final long now() {
         return clock.nanoTime() - origin;

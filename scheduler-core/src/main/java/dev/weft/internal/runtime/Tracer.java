@@ -1,5 +1,7 @@
 package dev.weft.internal.runtime;
 
+import java.nio.file.Path;
+import dev.weft.internal.hooks.Observer;
 import dev.weft.diagnostics.Snapshot;
 import dev.weft.internal.engine.OwnThread;
 import dev.weft.internal.trace.EventBuffer;
@@ -12,16 +14,13 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** One scheduler's trace, from the choice of its file to the writing of it. */
-final class Tracer {
+final class Tracer implements Shutdown.Listener {
     // The file is written once, by the first of: the scheduler's thread when it ends, whoever abandons its tasks, and
     // the JVM's exit. The others wait for that, so the file is whole by the time anyone learns of the end.
-    private static final String CAPACITY_PROPERTY = TraceFile.PROPERTY + ".events";
-    private static final int DEFAULT_CAPACITY = 200_000;
-
     /** Walking more stacks than this, only to say where each task waits, would hold up the stop for seconds. */
     private static final int MOST_STACKS = 10_000;
 
-    final TraceRecorder recorder;
+    private final TraceRecorder recorder;
     private final SchedulerCore scheduler;
     private final boolean virtualTime;
     private final AtomicBoolean stopped = new AtomicBoolean();
@@ -38,38 +37,32 @@ final class Tracer {
         }
     }
 
-    private Tracer(SchedulerCore scheduler) {
+    /**
+     * Needs only the scheduler's settings, mode and clock.
+     *
+     * @param takesTurns whether its tasks run on one carrier
+     */
+    Tracer(SchedulerCore scheduler, boolean takesTurns) {
         this.scheduler = scheduler;
         // A host's clock stands still during each pump, which is just when there is something to see.
         TimeSource clock = scheduler.mode == SchedulerCore.Mode.HOSTED ? TimeSource.REAL : scheduler.clock;
         this.virtualTime = clock != TimeSource.REAL;
-        this.recorder = TraceRecorder.of(scheduler, clock, capacity(scheduler.settings));
+        int capacity = scheduler.settings.chosenTraceEvents();
+        this.recorder = takesTurns
+                ? new CarrierRecorder(scheduler, clock, capacity)
+                : new ThreadRecorder(scheduler, clock, capacity);
     }
 
-    /** Returns null unless the scheduler is to be traced. Needs only its settings, mode, backend and clock. */
-    static @Nullable Tracer ifWanted(SchedulerCore scheduler) {
+    /** Returns what is to hear the scheduler's events. */
+    Observer observer() {
+        return recorder;
+    }
+
+    /** Takes the file, or explains why it cannot. A simulation never starts, and keeps its trace in memory. */
+    @Override
+    public void starting() {
         Settings settings = scheduler.settings;
-        // An exploration makes thousands of schedulers, and asks for the one trace that it wants.
-        boolean byProperty = !scheduler.isSimulated() && System.getProperty(TraceFile.PROPERTY) != null;
-        if (settings.traceFile == null && settings.trace == null && !byProperty) return null;
-        var tracer = new Tracer(scheduler);
-        if (settings.trace != null) settings.trace.recordedBy(tracer::data);
-        return tracer;
-    }
-
-    private static int capacity(Settings settings) {
-        if (settings.traceEvents != 0) return settings.traceEvents;
-        String wanted = System.getProperty(CAPACITY_PROPERTY, "" + DEFAULT_CAPACITY);
-        if (wanted.matches("0*[1-9][0-9]{0,8}")) return Integer.parseInt(wanted);
-        throw new IllegalArgumentException("-D" + CAPACITY_PROPERTY + " must be a number of events from 1 to"
-                + " 999999999, not " + Text.quote(wanted) + ". Leave it out for " + DEFAULT_CAPACITY + ".");
-    }
-
-    /** Takes the file, or explains why it cannot. Called once all else has been checked, before any task runs. */
-    void claimFile() {
-        Settings settings = scheduler.settings;
-        if (settings.trace != null) return;
-        file = settings.traceFile != null ? TraceFile.claim(settings.traceFile) : TraceFile.claimFromProperty();
+        file = settings.traceFile() instanceof Path given ? TraceFile.claim(given) : TraceFile.claimFromProperty();
         try {
             Runtime.getRuntime().addShutdownHook(atExit);
         } catch (IllegalStateException _) {
@@ -77,8 +70,8 @@ final class Tracer {
         }
     }
 
-    /** From any thread, just before the tasks are cancelled. Only the first call counts. Throws nothing. */
-    void stopping() {
+    @Override
+    public void stopping() {
         if (stopped.getAndSet(true)) return;
         try {
             recorder.stopped();
@@ -92,12 +85,18 @@ final class Tracer {
     }
 
     private Snapshot snapshot() {
-        List<TaskState> tasks = scheduler.dispatcher.tasks();
+        List<TaskState> tasks = scheduler.census.tasks();
         return tasks.size() > MOST_STACKS ? Capture.withoutStacks(scheduler, tasks) : Snapshots.take(scheduler);
     }
 
-    /** Writes the file. If that fails, the run fails too, after any failure of its own. Throws nothing. */
-    void finish() {
+    @Override
+    public void abandoning() {
+        recorder.close();
+    }
+
+    /** Writes the file. If that fails, the run fails too, after any failure of its own. */
+    @Override
+    public void finished() {
         writing.lock();
         try {
             write(TraceData.Ending.of(scheduler.failures.first()));
@@ -132,7 +131,8 @@ final class Tracer {
         if (unwritten != null) unwritten.write(() -> data(ending));
     }
 
-    private TraceData data(TraceData.Ending ending) {
+    /** Returns what has been recorded. */
+    TraceData data(TraceData.Ending ending) {
         Stop stop = atStop;
         long endTime = recorder.now();
         EventBuffer.Contents contents = recorder.contents();

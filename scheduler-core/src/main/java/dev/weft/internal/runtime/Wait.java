@@ -25,27 +25,6 @@ record Wait(GuardState guard, Operation operation) {
         return waits;
     }
 
-    /** The blocker of a task in a select. */
-    private static final class Select {
-        static final Select BLOCKER = new Select();
-    }
-
-    /** The blocker of a task that waits for nothing but time. */
-    private static final class Sleep {
-        static final Sleep BLOCKER = new Sleep();
-    }
-
-    /**
-     * Returns what a parking task gives the JDK as its blocker. Thread dumps show only that object's class and identity,
-     * and a describer's class is named after its primitive.
-     */
-    static Object blockerOf(Waiter task) {
-        Object on = task.waitingOn;
-        if (on instanceof GuardState guard)
-            return guard.describer != GuardState.NOTHING_TO_ADD ? guard.describer : guard;
-        return on == null ? Sleep.BLOCKER : Select.BLOCKER;
-    }
-
     /** Returns whether it waits, with no time limit, for someone in particular. Most idle tasks wait for anyone. */
     static boolean namesSomeone(Waiter waiter, Set<Wait> known) {
         if (!waiter.isUnclaimed() || waiter.timed) return false;

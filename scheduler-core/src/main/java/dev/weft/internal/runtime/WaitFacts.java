@@ -16,7 +16,7 @@ final class WaitFacts implements WaitDescription {
     final List<Blocker> blockers = new ArrayList<>();
     final List<String> details = new ArrayList<>();
     final List<String> hints = new ArrayList<>();
-    boolean neverCompletes;
+    private boolean neverCompletes;
 
     WaitFacts(Wait subject) {
         this.subject = subject;
@@ -33,6 +33,10 @@ final class WaitFacts implements WaitDescription {
             if (blocker.waiter().scheduler != scheduler) return true;
         }
         return false;
+    }
+
+    boolean canNeverComplete() {
+        return neverCompletes;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.weft.internal.runtime;
 
+import dev.weft.Body;
 import dev.weft.internal.engine.JobThread;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
@@ -89,9 +90,9 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
 
     /** Returns the waiter of the calling task or thread. */
     public static Waiter ofCaller() {
-        CarrierTask task = Carrier.taskOfCaller();
+        TaskState task = Carrier.taskOfCaller();
         if (task != null) return task;
-        return Thread.currentThread() instanceof JobThread own ? (ThreadTask) own.job : ThreadWaiters.ofCaller();
+        return Thread.currentThread() instanceof JobThread own ? (TaskState) own.job : ThreadWaiters.ofCaller();
     }
 
     /** Returns once the signal is READY or the caller has won its own claim, for a timeout or a cancellation. */
@@ -100,9 +101,71 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     /** Lets others run, if that means anything here. */
     abstract void yieldTurn();
 
+    /** Like {@link #yieldTurn}, with {@code next} first if that means anything here. */
+    void yieldTo(TaskState next) {
+        yieldTurn();
+    }
+
+    /** The checkpoint of a yield, which must not take a turn of its own first. */
+    final void passBeforeYield(Operation yield) {
+        if (budget == 0) budget = 1;
+        pass(yield, null);
+    }
+
     /** The part of a slow checkpoint that may switch: a spent budget, or a simulation's choice. */
     void offerSwitch(Operation operation, @Nullable Guard guard) {
-        if (budget < 0) budget = BUDGET;
+        if (budget < 0) refillBudget();
+    }
+
+    final boolean hasSpentBudget() {
+        return budget < 0;
+    }
+
+    /** By the waiter itself, when others have had their turn. */
+    final void refillBudget() {
+        budget = BUDGET;
+    }
+
+    public final @Nullable Thread thread() {
+        return thread;
+    }
+
+    final void bindThread(Thread own) {
+        thread = own;
+    }
+
+    /** Notes that a wait begins now. */
+    final void noteWaitBegins() {
+        parkedAt = WatchClock.ticks;
+    }
+
+    /** Returns whether whoever claimed its wait has finished the hand-off. */
+    final boolean isReady() {
+        return signal == READY;
+    }
+
+    /** Returns whether its thread has neither gone to sleep in a Weft wait nor been readied from one. */
+    final boolean isUnsignalled() {
+        return signal == NOT_READY;
+    }
+
+    /** Publishes the hand-off to a waiter on the caller's own carrier, which needs no fence. */
+    final void signalReadyOnCarrier() {
+        SIGNAL.setRelease(this, READY);
+    }
+
+    final void signalReady() {
+        signal = READY;
+    }
+
+    /** Returns whether any flag of its attention is set. */
+    final boolean needsAttention() {
+        return attention != 0;
+    }
+
+    /** Returns whether one of these flags of its attention is set. */
+    final boolean has(int flags) {
+        return (attention & flags) != 0;
     }
 
     /** Never returns. */
@@ -150,8 +213,8 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
         var state = (GuardState) guard;
         if (state.home != scheduler) {
             if (state.home != null) state.touchedBy(this);
-        } else if (scheduler == null && state.judged) {
-            Liveness.disproved(state, this);
+        } else if (scheduler == null) {
+            state.disproveVerdict(this);
         }
     }
 
@@ -180,7 +243,8 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
             if (extras().cancellation.thrownBefore()) yieldTurn();
             throw cancellation(operation, guard);
         }
-        if (this instanceof TaskState task && task.isObserved()) task.passed(operation, guard);
+        if ((attention & PROBED) != 0 && probe() instanceof CheckpointProbe probe) probe.passed(operation, guard);
+        if (this instanceof TaskState task && task.isObserved()) task.observer().operation(task.handle, operation, guard);
     }
 
     /** In the waiter: throws if it has been cancelled since its checkpoint. Never switches. */
@@ -311,7 +375,7 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     private void beginPark(@Nullable Object on, long deadline) {
         if (ofCaller() != this || state == IDLE) throw parkRefused();
         waitingOn = on;
-        parkedAt = WatchClock.ticks;
+        noteWaitBegins();
         timed = deadline != SchedulerClock.NEVER;
     }
 
@@ -441,5 +505,65 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     @Override
     public @Nullable SingleCarrier carrier() {
         return null;
+    }
+
+    /** In the waiter: runs a body with cancellation hidden from it. */
+    final <X extends Exception> void uncancellable(Body<X> body) throws X {
+        WaiterExtras rare = extras();
+        try {
+            rare.cancellation.shielded(body);
+        } catch (Throwable escaped) {
+            CleanExits.keepAsFailure(escaped);
+            throw escaped;
+        } finally {
+            if (scheduler != null && !rare.cancellation.isShielded()) scheduler.shutdown.shelters.close(rare);
+        }
+    }
+
+    /** Hears of each checkpoint that a task passes. A simulation and the watchdog each have one, and never meet. */
+    interface CheckpointProbe {
+        /** In the task. */
+        void passed(Operation operation, @Nullable Guard guard);
+    }
+
+    /** From any thread: sends its checkpoints to a probe, until its PROBED flag is lowered. */
+    final void attach(CheckpointProbe probe) {
+        extras().probe = probe;
+        raise(PROBED);
+    }
+
+    final @Nullable CheckpointProbe probe() {
+        return extras instanceof WaiterExtras rare ? rare.probe : null;
+    }
+
+    /** Returns a lock for state that tasks touch. A task that was given up on stops spinning for it. */
+    static TinyLock newLock() {
+        return new TinyLock() {
+            @Override
+            public void afterLongSpin() {
+                ofCaller().parkIfAbandoned();
+            }
+        };
+    }
+
+    /** The blocker of a task in a select. */
+    private static final class Select {
+        static final Select BLOCKER = new Select();
+    }
+
+    /** The blocker of a task that waits for nothing but time. */
+    private static final class Sleep {
+        static final Sleep BLOCKER = new Sleep();
+    }
+
+    /**
+     * Returns what a parking task gives the JDK as its blocker. Thread dumps show only that object's class and identity,
+     * and a describer's class is named after its primitive.
+     */
+    final Object blocker() {
+        Object on = waitingOn;
+        if (on instanceof GuardState guard)
+            return guard.describer != GuardState.NOTHING_TO_ADD ? guard.describer : guard;
+        return on == null ? Sleep.BLOCKER : Select.BLOCKER;
     }
 }

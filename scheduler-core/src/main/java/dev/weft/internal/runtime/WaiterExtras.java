@@ -18,12 +18,8 @@ final class WaiterExtras {
 
     final Cancellation cancellation;
 
-    /** Set before the task can run, if its scheduler records them. */
-    @Nullable
-    CallSites callSites;
-
-    /** Set by the watchdog while the task keeps its carrier. */
-    volatile @Nullable SpinProbe probe;
+    /** Hears of the task's checkpoints while its PROBED flag is set. */
+    volatile Waiter.@Nullable CheckpointProbe probe;
 
     /** The cancellations that this waiter is in the middle of making. */
     @Nullable

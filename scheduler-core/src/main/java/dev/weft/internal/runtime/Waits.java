@@ -39,10 +39,8 @@ public final class Waits {
     /** Yields, to {@code next} if there is one and it is runnable. */
     public static void yieldTo(@Nullable TaskState next) {
         Waiter caller = Waiter.ofCaller();
-        // The checkpoint must not take a turn of its own before this one.
-        if (caller.budget == 0) caller.budget = 1;
-        caller.pass(YIELD, null);
-        if (caller instanceof CarrierTask task && next instanceof CarrierTask chosen) task.loop.yieldTo(task, chosen);
+        caller.passBeforeYield(YIELD);
+        if (next != null) caller.yieldTo(next);
         else caller.yieldTurn();
     }
 
@@ -84,18 +82,7 @@ public final class Waits {
     /** Runs a body with cancellation hidden from it. */
     public static <X extends Exception> void uncancellable(Body<X> body) throws X {
         Objects.requireNonNull(body, "the body is null");
-        Waiter caller = Waiter.ofCaller();
-        WaiterExtras extras = caller.extras();
-        try {
-            extras.cancellation.shielded(body);
-        } catch (Throwable escaped) {
-            CleanExits.keepAsFailure(escaped);
-            throw escaped;
-        } finally {
-            if (caller.scheduler != null && !extras.cancellation.isShielded()) {
-                caller.scheduler.shutdown.shelters.close(extras);
-            }
-        }
+        Waiter.ofCaller().uncancellable(body);
     }
 
     /** Returns the caller's source of random numbers. */
@@ -111,18 +98,5 @@ public final class Waits {
         var interruption = new InterruptedException(cancelled.getMessage());
         interruption.initCause(cancelled);
         return interruption;
-    }
-
-    /** Throws what a body threw on another stack. The body's signature has already vouched for its type. */
-    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // the erased cast is the purpose
-    static <X extends Exception> X rethrow(Throwable thrown) throws X {
-        if (thrown instanceof Error error) throw error;
-        throw (X) thrown;
-    }
-
-    /** Returns what a body returned on another stack, which is null only if its type allows that. */
-    @SuppressWarnings("NullAway") // it cannot tell that T is nullable whenever the result is null
-    static <T extends @Nullable Object> T present(@Nullable T result) {
-        return result;
     }
 }

@@ -9,7 +9,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** The watchdog's hold on one scheduler: it decides when there is anything to look at. */
-final class Watch {
+final class Watch implements Shutdown.Listener {
     // The watchdog's thread glances, and the inspector's inspects. At most one inspection is under way, and setting and
     // clearing inspecting hands its plain fields over.
     private static final int LONG_LIVED_TICKS = 20;
@@ -36,34 +36,26 @@ final class Watch {
     private final InspectionBudget budget = new InspectionBudget();
 
     /** Checks the thresholds. */
-    Watch(SchedulerCore scheduler) {
+    Watch(SchedulerCore scheduler, Outsiders outsiders) {
         this.scheduler = scheduler;
         Settings settings = scheduler.settings;
-        int stallTicks = ticks(settings.stallThreshold, "weft.stall.millis");
+        int stallTicks = WatchClock.ticksFor(settings.chosenStallThreshold());
         this.stalls =
                 scheduler.dispatcher instanceof RunLoop loop ? new Stalls(loop, stallTicks, this::inspectAlso) : null;
-        this.suspicions = new Suspicions(scheduler, ticks(settings.suspicionThreshold, "weft.suspicion.millis"));
-        this.longParks = new LongParks(scheduler, ticks(settings.longParkThreshold, "weft.longpark.millis"));
+        this.suspicions = new Suspicions(scheduler, outsiders, WatchClock.ticksFor(settings.chosenSuspicionThreshold()));
+        this.longParks = new LongParks(scheduler, WatchClock.ticksFor(settings.chosenLongParkThreshold()));
         this.bean = new ManagedScheduler(new SchedulerView(scheduler), scheduler.id);
     }
 
-    private static int ticks(@Nullable Duration given, String property) {
-        if (given != null) return WatchClock.ticksFor(given);
-        String wanted = System.getProperty(property);
-        if (wanted == null) return WatchClock.ticksFor(Duration.ofSeconds(1));
-        if (wanted.matches("0*[1-9][0-9]{0,17}")) return WatchClock.ticksFor(Duration.ofMillis(Long.parseLong(wanted)));
-        throw new IllegalArgumentException("-D" + property + " must be a number of milliseconds above zero, not "
-                + Text.quote(wanted) + ". Leave it out for 1000.");
-    }
-
-    /** Before any task runs. A run gets its bean only if it lasts, since starting JMX takes longer than many runs. */
-    void begin() {
+    /** A run gets its bean only if it lasts, since starting JMX takes longer than many runs. */
+    @Override
+    public void starting() {
         Watchdog.add(this);
         if (!scheduler.hasMain()) guarded(bean::register);
     }
 
-    /** From any thread, and more than once. Throws nothing. */
-    void end() {
+    @Override
+    public void finished() {
         ended = true;
         try {
             Watchdog.remove(this);
@@ -77,11 +69,11 @@ final class Watch {
     void glance() {
         try {
             if (ended) {
-                end(); // a full heap can have kept it from leaving
+                finished(); // a full heap can have kept it from leaving
                 return;
             }
             if (stalls != null) stalls.glance();
-            long present = scheduler.dispatcher.pulse();
+            long present = scheduler.census.pulse();
             if (present != pulse) activeAt = WatchClock.ticks;
             pulse = present;
             boolean free = !inspecting;
@@ -94,13 +86,13 @@ final class Watch {
 
     /** On the watchdog's thread: for how long nothing has happened, or zero if something may be due. */
     int idleTicks() {
-        Dispatcher dispatcher = scheduler.dispatcher;
+        Census census = scheduler.census;
         boolean busy = ended
                 || hasNews
                 || suspicions.isTooEarly()
                 || cyclePace.isPressing()
-                || !dispatcher.letsWatchdogDoze()
-                || dispatcher.pulse() != pulse;
+                || !census.letsWatchdogDoze()
+                || census.pulse() != pulse;
         return busy ? 0 : WatchClock.ticksSince(activeAt);
     }
 

@@ -18,7 +18,7 @@ final class WatchClock {
     /** Written by the watchdog, or under LOCK while it dozes. A stale reading is off by one tick. */
     static int ticks;
 
-    private static final GuardState LOCK = GuardState.spinLock();
+    private static final TinyLock LOCK = new TinyLock();
     private static volatile @Nullable Thread dozer;
 
     /** The real time of the last tick, so that no fraction of a tick is dropped. Written like ticks. */

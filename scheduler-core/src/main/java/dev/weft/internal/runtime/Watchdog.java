@@ -66,12 +66,6 @@ final class Watchdog {
         WatchClock.catchUp();
     }
 
-    /** From any thread: the schedulers that are being watched. */
-    static Stream<SchedulerCore> schedulers() {
-        Watch[] watched = WATCHED.get();
-        return watched == null ? Stream.empty() : Arrays.stream(watched).map(watch -> watch.scheduler);
-    }
-
     static void inspect(Runnable inspection) {
         if (inspector == null) {
             var pool = new ThreadPoolExecutor(

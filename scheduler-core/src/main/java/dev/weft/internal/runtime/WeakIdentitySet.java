@@ -10,7 +10,7 @@ final class WeakIdentitySet<T> {
 
     private static final int FIRST_SWEEP = 64;
 
-    private final GuardState lock = GuardState.spinLock();
+    private final TinyLock lock = new TinyLock();
     private final Set<Mark> marks = new HashSet<>(); // under lock
     private int sweepAt = FIRST_SWEEP; // under lock
     private volatile boolean used;

@@ -19,7 +19,7 @@ class TaskListTest {
             TaskState sleeper = TaskState.of(Weft.go(() -> Weft.sleep(Duration.ofHours(1))));
             var copies = CompletableFuture.runAsync(() -> {
                 for (int i = 0; i < 1_000; i++) {
-                    assertThat(main.core().dispatcher.tasks()).containsOnlyOnce(main, sleeper);
+                    assertThat(main.core().census.tasks()).containsOnlyOnce(main, sleeper);
                 }
             });
             while (!copies.isDone()) {
