@@ -11,4 +11,6 @@ module dev.weft {
     exports dev.weft.spi;
     exports dev.weft.internal.hooks to
             dev.weft.test;
+    exports dev.weft.internal.sim to
+            dev.weft.test;
 }

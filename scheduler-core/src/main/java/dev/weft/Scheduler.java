@@ -1,20 +1,21 @@
 package dev.weft;
 
-import dev.weft.internal.runtime.Termination;
-import dev.weft.internal.runtime.Snapshots;
-import dev.weft.internal.runtime.Launcher;
-import dev.weft.internal.runtime.DecoratedWork;
+import dev.weft.internal.config.DecoratedWork;
+import dev.weft.internal.config.MdcInheritance;
+import dev.weft.internal.config.Settings;
+import dev.weft.internal.jobs.ExecutorView;
+import dev.weft.internal.jobs.Submission;
+import dev.weft.internal.launch.Launcher;
+import dev.weft.internal.launch.MainRun;
+import dev.weft.internal.launch.Termination;
+import dev.weft.internal.snapshot.Snapshots;
+import dev.weft.internal.task.SchedulerCore;
+import dev.weft.internal.task.TaskState;
+import dev.weft.internal.task.Waiter;
+import dev.weft.internal.trace.TraceFile;
+
 import dev.weft.diagnostics.Counters;
 import dev.weft.diagnostics.Snapshot;
-import dev.weft.internal.runtime.ExecutorView;
-import dev.weft.internal.runtime.MainRun;
-import dev.weft.internal.runtime.MdcInheritance;
-import dev.weft.internal.runtime.SchedulerCore;
-import dev.weft.internal.runtime.Settings;
-import dev.weft.internal.runtime.Submission;
-import dev.weft.internal.runtime.TaskState;
-import dev.weft.internal.runtime.Waiter;
-import dev.weft.internal.trace.TraceFile;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;

@@ -1,7 +1,8 @@
 package dev.weft;
 
-import dev.weft.internal.runtime.TaskHandle;
-import dev.weft.internal.runtime.TaskState;
+import dev.weft.internal.task.TaskHandle;
+import dev.weft.internal.task.TaskState;
+
 import java.time.Duration;
 import java.util.Objects;
 

@@ -1,10 +1,11 @@
 package dev.weft;
 
-import dev.weft.internal.runtime.BlockingCall;
-import dev.weft.internal.runtime.TaskExecutor;
-import dev.weft.internal.runtime.TaskState;
-import dev.weft.internal.runtime.Waiter;
-import dev.weft.internal.runtime.Waits;
+import dev.weft.internal.calls.BlockingCall;
+import dev.weft.internal.calls.TaskCalls;
+import dev.weft.internal.jobs.TaskExecutor;
+import dev.weft.internal.task.TaskState;
+import dev.weft.internal.task.Waiter;
+
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.SchedulerWaiter;
 import java.time.Clock;
@@ -65,17 +66,17 @@ public final class Weft {
 
     /** Waits for at least the duration, on the scheduler's clock. May switch. */
     public static void sleep(Duration duration) {
-        Waits.sleep(duration);
+        TaskCalls.sleep(duration);
     }
 
     /** Lets every task that is runnable now have one turn. May switch. */
     public static void yieldNow() {
-        Waits.yieldTo(null);
+        TaskCalls.yieldTo(null);
     }
 
     /** Like {@link #yieldNow}, but {@code next} runs first if it is runnable on the same carrier. May switch. */
     public static void yieldTo(Task next) {
-        Waits.yieldTo(TaskState.of(Objects.requireNonNull(next, "the task to yield to is null: use yieldNow()")));
+        TaskCalls.yieldTo(TaskState.of(Objects.requireNonNull(next, "the task to yield to is null: use yieldNow()")));
     }
 
     /** Returns the time on the scheduler's clock, which is virtual in a simulation. Never switches. */
@@ -100,7 +101,7 @@ public final class Weft {
 
     /** Returns random numbers that a simulation can replay. They are not fit for secrets. Never switches. */
     public static RandomGenerator random() {
-        return Waits.random();
+        return TaskCalls.random();
     }
 
     /**
@@ -108,7 +109,7 @@ public final class Weft {
      * is never part of a deadlock. May switch; cancelling the caller leaves the stage alone.
      */
     public static <T extends @Nullable Object> T await(CompletionStage<T> stage) {
-        return Waits.await(stage);
+        return TaskCalls.await(stage);
     }
 
     /**
@@ -184,7 +185,7 @@ public final class Weft {
      * the body does.
      */
     public static <X extends Exception> void uncancellable(Body<X> body) throws X {
-        Waits.uncancellable(body);
+        TaskCalls.uncancellable(body);
     }
 
     static String requireName(String name) {

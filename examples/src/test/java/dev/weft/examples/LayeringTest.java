@@ -1,5 +1,16 @@
 package dev.weft.examples;
 
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
+import com.tngtech.archunit.core.domain.JavaFieldAccess.AccessType;
+import java.lang.invoke.VarHandle;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.Map;
+import java.util.List;
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
@@ -25,6 +36,24 @@ class LayeringTest {
 
     private static final Set<String> WAYS_INTO_THE_JDK =
             Set.of("setAccessible", "trySetAccessible", "privateLookupIn", "forName", "findClass");
+
+    private static final String INTERNAL = "dev.weft.internal.";
+    private static final int MOST_FILES = 32;
+
+    /** The scheduler's internal packages, lowest first, as docs/architecture.md draws them. */
+    private static final List<Set<String>> LEVELS = List.of(
+            Set.of("jdk"),
+            Set.of("util"),
+            Set.of("time", "engine", "report", "hooks"),
+            Set.of("trace", "monitoring"),
+            Set.of("config"),
+            Set.of("task"),
+            Set.of("calls", "loop", "threads"),
+            Set.of("snapshot"),
+            Set.of("deadlock", "recording"),
+            Set.of("watchdog"),
+            Set.of("launch"),
+            Set.of("jobs", "sim"));
 
     private static JavaClasses moduleOf(Class<?> member) {
         return new ClassFileImporter()
@@ -56,15 +85,82 @@ class LayeringTest {
         slices().matching("dev.weft.(**)").should().beFreeOfCycles().check(PRIMITIVES);
     }
 
+    private static Stream<JavaClass> internalClasses() {
+        return CORE.stream().filter(LayeringTest::isInternal);
+    }
+
+    private static boolean isInternal(JavaClass type) {
+        return type.getPackageName().startsWith(INTERNAL);
+    }
+
+    private static String roomOf(JavaClass type) {
+        return type.getPackageName().substring(INTERNAL.length());
+    }
+
+    private static int levelOf(JavaClass type) {
+        return IntStream.range(0, LEVELS.size())
+                .filter(level -> LEVELS.get(level).contains(roomOf(type)))
+                .findFirst()
+                .orElseThrow(() -> new AssertionError(type.getPackageName() + " has no level: add it to LEVELS"));
+    }
+
+    /** No edge is excused, not even on the hot path. So the internal packages have no cycle either. */
     @Test
-    void enginesKnowNeitherThePublicTypesNorTheRunLoop() {
+    void anInternalPackageUsesOnlyLowerLevels() {
+        assertThat(internalClasses().flatMap(type -> type.getDirectDependenciesFromSelf().stream()))
+                .isNotEmpty()
+                .filteredOn(edge -> {
+                    JavaClass from = edge.getOriginClass();
+                    JavaClass to = edge.getTargetClass().getBaseComponentType();
+                    return isInternal(to) && !roomOf(to).equals(roomOf(from)) && levelOf(to) >= levelOf(from);
+                })
+                .isEmpty();
+    }
+
+    @Test
+    void snapshotsAndTheDeadlockProofKnowNoBackend() {
         noClasses()
                 .that()
-                .resideInAPackage("dev.weft.internal.engine..")
+                .resideInAnyPackage(INTERNAL + "snapshot", INTERNAL + "deadlock")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("dev.weft", "dev.weft.spi", "dev.weft.diagnostics", "dev.weft.internal.runtime..")
+                .resideInAnyPackage(INTERNAL + "loop", INTERNAL + "threads")
                 .check(CORE);
+    }
+
+    @Test
+    void enginesKnowNoPublicType() {
+        noClasses()
+                .that()
+                .resideInAPackage(INTERNAL + "engine")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("dev.weft", "dev.weft.spi", "dev.weft.diagnostics")
+                .check(CORE);
+    }
+
+    @Test
+    void eachInternalPackageIsSmallAndSaysWhatItIsFor() {
+        Map<String, List<String>> files = internalClasses()
+                .filter(JavaClass::isTopLevelClass)
+                .collect(groupingBy(LayeringTest::roomOf, mapping(JavaClass::getSimpleName, toList())));
+        assertThat(files.keySet())
+                .containsExactlyInAnyOrderElementsOf(LEVELS.stream().flatMap(Set::stream).toList());
+        assertThat(files)
+                .allSatisfy((room, names) ->
+                        assertThat(names).as(room).contains("package-info").hasSizeLessThanOrEqualTo(MOST_FILES));
+    }
+
+    @Test
+    void aFieldIsWrittenOnlyByItsOwnPackage() {
+        assertThat(CORE.stream().flatMap(type -> type.getFieldAccessesFromSelf().stream()))
+                .filteredOn(access -> access.getAccessType() == AccessType.SET)
+                .isNotEmpty()
+                .allSatisfy(write -> assertThat(write.getTarget().resolveMember().orElseThrow().getOwner().getPackageName())
+                        .as(write.getDescription())
+                        .isEqualTo(write.getOriginOwner().getPackageName()));
+        // A VarHandle would be a way round that.
+        fields().that().haveRawType(VarHandle.class).should().notBePublic().andShould().notBeProtected().check(CORE);
     }
 
     @Test

@@ -1,13 +1,14 @@
 package dev.weft.spi;
 
-import dev.weft.internal.runtime.Waits;
+import dev.weft.internal.calls.TaskCalls;
+import dev.weft.internal.task.CancelBatch;
+import dev.weft.internal.task.CancelRegion;
+import dev.weft.internal.task.CleanExits;
+import dev.weft.internal.task.TaskState;
+import dev.weft.internal.task.Waiter;
+
 import java.util.concurrent.CancellationException;
 import dev.weft.Task;
-import dev.weft.internal.runtime.CancelBatch;
-import dev.weft.internal.runtime.CleanExits;
-import dev.weft.internal.runtime.Scope;
-import dev.weft.internal.runtime.TaskState;
-import dev.weft.internal.runtime.Waiter;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -16,13 +17,13 @@ import org.jspecify.annotations.Nullable;
  * every cancellable wait throws, as after {@link Task#cancel}. Scopes nest, and closing one clears
  * only its own cancellation. No method here is a switch point.
  */
-public abstract sealed class CancelScope implements AutoCloseable permits Scope {
+public abstract sealed class CancelScope implements AutoCloseable permits CancelRegion {
     /** For the scheduler's own subclass. */
     protected CancelScope() {}
 
     /** Opens a scope around what the caller does next. Close it with try-with-resources. */
     public static CancelScope open() {
-        return Scope.openPlain();
+        return CancelRegion.openPlain();
     }
 
     /**
@@ -33,7 +34,7 @@ public abstract sealed class CancelScope implements AutoCloseable permits Scope 
      *     holds off a deadlock.
      */
     public static CancelScope open(long deadline, Guard canceller) {
-        return Scope.openUntil(
+        return CancelRegion.openUntil(
                 deadline, Objects.requireNonNull(canceller, "the guard is null: pass that of the primitive"));
     }
 
@@ -60,7 +61,7 @@ public abstract sealed class CancelScope implements AutoCloseable permits Scope 
      * as those do. If the catcher sets the flag again, that ends with the cancelled scope.
      */
     public static InterruptedException asInterruption(CancellationException cancellation) {
-        return Waits.asInterruption(Objects.requireNonNull(cancellation, "the cancellation is null"));
+        return TaskCalls.asInterruption(Objects.requireNonNull(cancellation, "the cancellation is null"));
     }
 
     /** Returns whether the first to cancel a task was its scheduler's shutdown. */

@@ -1,7 +1,8 @@
 package dev.weft.spi;
 
+import dev.weft.internal.calls.SpawnTimer;
+
 import dev.weft.Body;
-import dev.weft.internal.runtime.SpawnTimer;
 import java.time.Duration;
 
 /**

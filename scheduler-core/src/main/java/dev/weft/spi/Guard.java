@@ -1,6 +1,7 @@
 package dev.weft.spi;
 
-import dev.weft.internal.runtime.GuardState;
+import dev.weft.internal.task.GuardState;
+
 
 /**
  * The short lock around a primitive's state, and the primitive's identity in reports.

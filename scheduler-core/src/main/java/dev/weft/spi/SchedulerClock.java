@@ -1,6 +1,7 @@
 package dev.weft.spi;
 
-import dev.weft.internal.runtime.TimeSource;
+import dev.weft.internal.time.TimeSource;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;

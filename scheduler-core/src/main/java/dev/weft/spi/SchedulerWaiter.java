@@ -1,6 +1,7 @@
 package dev.weft.spi;
 
-import dev.weft.internal.runtime.Waiter;
+import dev.weft.internal.task.Waiter;
+
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,8 @@
 package dev.weft.spi;
 
+import dev.weft.internal.task.TaskState;
+
 import dev.weft.Task;
-import dev.weft.internal.runtime.TaskState;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

@@ -10,7 +10,7 @@ import dev.weft.Scheduler;
 import dev.weft.Task;
 import dev.weft.ValueBody;
 import dev.weft.Weft;
-import dev.weft.internal.runtime.TaskState;
+import dev.weft.internal.task.TaskState;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 

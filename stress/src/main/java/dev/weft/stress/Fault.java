@@ -36,7 +36,7 @@ record Fault(String name, Patch patch, List<Catcher> catchers) {
                 new Fault(
                         "claim-without-cas",
                         new Patch(
-                                CORE + "internal/runtime/Waiter.java",
+                                CORE + "internal/task/Waiter.java",
                                 "STATE.compareAndSet(this, seen, claimed)",
                                 "(state = claimed) == claimed"),
                         List.of(new Catcher(Check.jcstress("Claims.TwoWakers", 50), forbidden))),
@@ -55,18 +55,18 @@ record Fault(String name, Patch patch, List<Catcher> catchers) {
                 new Fault(
                         "cleanup-failure-dropped",
                         new Patch(
-                                CORE + "internal/runtime/CleanExits.java",
+                                CORE + "internal/task/CleanExits.java",
                                 "return failures.isEmpty() ? null : Suppression.combine(failures);",
                                 "return null;"),
                         List.of(new Catcher(soak, "a cleanup failure was dropped: .*"))),
                 new Fault(
                         "shielded-failure-dropped",
-                        new Patch(CORE + "internal/runtime/CleanExits.java", "LOOK_ALIKES.add(failure);", ""),
+                        new Patch(CORE + "internal/task/CleanExits.java", "LOOK_ALIKES.add(failure);", ""),
                         List.of(new Catcher(soak, "a cleanup failure was dropped: .*"))),
                 new Fault(
                         "guard-without-cas",
                         new Patch(
-                                CORE + "internal/runtime/GuardState.java",
+                                CORE + "internal/task/GuardState.java",
                                 "if (!LOCKED.compareAndSet(this, false, true)) SpinLock.lockContended(this);",
                                 "if (locked) SpinLock.lockContended(this); else locked = true;"),
                         List.of(

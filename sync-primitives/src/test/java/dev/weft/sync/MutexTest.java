@@ -17,7 +17,7 @@ import dev.weft.Backend;
 import dev.weft.Body;
 import dev.weft.Scheduler;
 import dev.weft.Task;
-import dev.weft.internal.runtime.TaskState;
+import dev.weft.internal.task.TaskState;
 import dev.weft.testing.OnCarrierBackends;
 import dev.weft.testing.OnEveryBackend;
 import java.util.List;

@@ -4,7 +4,7 @@ import dev.weft.Scheduler;
 import dev.weft.Backend;
 import dev.weft.Body;
 import dev.weft.Task;
-import dev.weft.internal.hooks.Simulator;
+import dev.weft.internal.sim.Simulator;
 import dev.weft.test.internal.Token;
 import java.lang.invoke.MethodHandles;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package dev.weft.test;
 
 import dev.weft.DeadlockException;
-import dev.weft.internal.hooks.Simulator;
-import dev.weft.internal.hooks.Trace;
+import dev.weft.internal.sim.Simulator;
+import dev.weft.internal.sim.Trace;
 import dev.weft.test.internal.Token;
 import java.io.IOException;
 import java.io.UncheckedIOException;

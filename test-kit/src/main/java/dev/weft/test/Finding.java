@@ -1,6 +1,6 @@
 package dev.weft.test;
 
-import dev.weft.internal.hooks.Trace;
+import dev.weft.internal.sim.Trace;
 import dev.weft.test.internal.Token;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package dev.weft.test;
 
 import dev.weft.Task;
-import dev.weft.internal.hooks.Simulator;
+import dev.weft.internal.sim.Simulator;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MonitorInfo;
 import java.lang.management.ThreadInfo;

@@ -1,10 +1,10 @@
 package dev.weft.test;
 
 import dev.weft.Task;
-import dev.weft.internal.hooks.Choice;
-import dev.weft.internal.hooks.Chooser;
-import dev.weft.internal.hooks.Simulator.Rules;
-import dev.weft.internal.hooks.Simulator.Trouble;
+import dev.weft.internal.sim.Choice;
+import dev.weft.internal.sim.Chooser;
+import dev.weft.internal.sim.Simulator.Rules;
+import dev.weft.internal.sim.Simulator.Trouble;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.test.internal.Exhaustive;

@@ -1,8 +1,8 @@
 package dev.weft.test;
 
 import dev.weft.Backend;
-import dev.weft.internal.hooks.Simulator;
-import dev.weft.internal.hooks.Simulator.Rules;
+import dev.weft.internal.sim.Simulator;
+import dev.weft.internal.sim.Simulator.Rules;
 import dev.weft.test.internal.Token;
 import java.nio.file.Path;
 import java.util.concurrent.ThreadLocalRandom;

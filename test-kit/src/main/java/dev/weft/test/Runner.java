@@ -1,11 +1,11 @@
 package dev.weft.test;
 
 import dev.weft.Body;
-import dev.weft.internal.hooks.Simulator;
-import dev.weft.internal.hooks.Simulator.Detail;
-import dev.weft.internal.hooks.Simulator.Ending;
-import dev.weft.internal.hooks.Simulator.Trouble;
-import dev.weft.internal.hooks.Trace;
+import dev.weft.internal.sim.Simulator;
+import dev.weft.internal.sim.Simulator.Detail;
+import dev.weft.internal.sim.Simulator.Ending;
+import dev.weft.internal.sim.Simulator.Trouble;
+import dev.weft.internal.sim.Trace;
 import dev.weft.test.internal.Token;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

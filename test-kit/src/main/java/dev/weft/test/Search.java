@@ -1,8 +1,8 @@
 package dev.weft.test;
 
-import dev.weft.internal.hooks.Simulator.Detail;
-import dev.weft.internal.hooks.Simulator.Ending;
-import dev.weft.internal.hooks.Trace;
+import dev.weft.internal.sim.Simulator.Detail;
+import dev.weft.internal.sim.Simulator.Ending;
+import dev.weft.internal.sim.Trace;
 import dev.weft.test.internal.Exhaustive;
 import dev.weft.test.internal.Noted;
 import dev.weft.test.internal.Scripted;

@@ -1,7 +1,7 @@
 package dev.weft.test;
 
-import dev.weft.internal.hooks.Simulator.Detail;
-import dev.weft.internal.hooks.Simulator.Ending;
+import dev.weft.internal.sim.Simulator.Detail;
+import dev.weft.internal.sim.Simulator.Ending;
 import dev.weft.test.internal.Exhaustive;
 import dev.weft.test.internal.Guided;
 import dev.weft.test.internal.Noted;

@@ -1,7 +1,7 @@
 package dev.weft.test;
 
 import dev.weft.Task;
-import dev.weft.internal.hooks.Choice;
+import dev.weft.internal.sim.Choice;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;

@@ -1,7 +1,7 @@
 package dev.weft.test;
 
-import dev.weft.internal.hooks.Simulator.Ending;
-import dev.weft.internal.hooks.Simulator.Trouble;
+import dev.weft.internal.sim.Simulator.Ending;
+import dev.weft.internal.sim.Simulator.Trouble;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;

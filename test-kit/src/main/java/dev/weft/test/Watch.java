@@ -1,8 +1,8 @@
 package dev.weft.test;
 
 import dev.weft.Body;
-import dev.weft.internal.hooks.Simulator;
-import dev.weft.internal.hooks.Simulator.Holdup;
+import dev.weft.internal.sim.Simulator;
+import dev.weft.internal.sim.Simulator.Holdup;
 import java.lang.management.ManagementFactory;
 import java.util.Objects;
 import java.util.concurrent.BlockingQueue;

@@ -1,7 +1,7 @@
 package dev.weft.test;
 
 import dev.weft.Task;
-import dev.weft.internal.hooks.Simulator;
+import dev.weft.internal.sim.Simulator;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import java.math.BigDecimal;

@@ -1,6 +1,7 @@
 package dev.weft.internal.engine;
 
 import dev.weft.internal.jdk.Continuations;
+
 import java.util.Objects;
 import java.util.function.Function;
 

@@ -1,5 +1,7 @@
 package dev.weft.internal.engine;
 
+import dev.weft.internal.util.OwnThread;
+
 /** The platform thread of one job, which finds itself here faster than through a thread-local. */
 public final class JobThread extends OwnThread {
     /** What this thread runs. */

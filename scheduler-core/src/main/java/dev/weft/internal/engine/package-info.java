@@ -1,4 +1,8 @@
-/** What a task runs on, one engine per backend. Engines know neither the public types nor the run loop. */
+/**
+ * What a task runs on, one engine for each backend.
+ *
+ * <p>An engine knows no task, no run loop and no public type. It may use {@code util} and {@code jdk}.
+ */
 @NullMarked
 package dev.weft.internal.engine;
 

@@ -1,4 +1,8 @@
-/** How the test kit and the tracer watch and steer a scheduler. */
+/**
+ * What a scheduler tells its observers. It is exported to the test kit alone.
+ *
+ * <p>It uses only the public types.
+ */
 @NullMarked
 package dev.weft.internal.hooks;
 

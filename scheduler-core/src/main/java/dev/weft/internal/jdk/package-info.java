@@ -1,4 +1,8 @@
-/** All reflection on the JDK. What Weft assumes of its internals stands here and nowhere else. */
+/**
+ * Every assumption about the JDK's internals: its private fields, its thread and class names, and its stacks.
+ *
+ * <p>It uses no other package of Weft. No other package reflects on the JDK.
+ */
 @NullMarked
 package dev.weft.internal.jdk;
 

@@ -1,7 +1,8 @@
 package dev.weft.internal.monitoring;
 
-import dev.weft.diagnostics.Snapshot;
 import dev.weft.internal.report.Stall;
+
+import dev.weft.diagnostics.Snapshot;
 import java.util.Objects;
 import jdk.jfr.FlightRecorder;
 import jdk.jfr.FlightRecorderListener;

@@ -1,7 +1,8 @@
 package dev.weft.internal.monitoring;
 
+import dev.weft.internal.util.Text;
+
 import dev.weft.diagnostics.SchedulerMXBean;
-import dev.weft.internal.runtime.Text;
 import java.lang.management.ManagementFactory;
 import java.util.concurrent.atomic.AtomicReference;
 import javax.management.InstanceAlreadyExistsException;

@@ -1,8 +1,9 @@
 package dev.weft.internal.report;
 
+import dev.weft.internal.util.Text;
+
 import dev.weft.diagnostics.TaskInfo;
 import dev.weft.diagnostics.WaitInfo;
-import dev.weft.internal.runtime.Text;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;

@@ -1,4 +1,8 @@
-/** Snapshots as plain data, their wait-for graph, and their renderings. Nothing here touches a live scheduler. */
+/**
+ * Snapshots as plain data, and as text, JSON and DOT.
+ *
+ * <p>It never sees a live task, and may use {@code util} and {@code jdk}.
+ */
 @NullMarked
 package dev.weft.internal.report;
 

@@ -1,4 +1,8 @@
-/** The tracer's buffer, the timeline made from it, and the two file formats. It knows nothing of the run loop. */
+/**
+ * A trace's buffer of events, and the files that are made of it.
+ *
+ * <p>It never sees a live task, and may use {@code report} and {@code util}.
+ */
 @NullMarked
 package dev.weft.internal.trace;
 

@@ -3,7 +3,7 @@ package dev.weft.stress.model;
 import dev.weft.Task;
 import dev.weft.Weft;
 import dev.weft.chan.Chan;
-import dev.weft.internal.runtime.TaskState;
+import dev.weft.internal.task.TaskState;
 import dev.weft.scope.Context;
 import dev.weft.scope.ContextException;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package dev.weft.test.internal;
 
-import dev.weft.internal.hooks.Choice;
+import dev.weft.internal.sim.Choice;
 import java.util.random.RandomGenerator;
 
 /** Keeps the ordinary run loop's order, and draws lots where that has none: among ready cases and equal deadlines. */

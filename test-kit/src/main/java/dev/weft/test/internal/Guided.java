@@ -1,6 +1,6 @@
 package dev.weft.test.internal;
 
-import dev.weft.internal.hooks.Choice;
+import dev.weft.internal.sim.Choice;
 import dev.weft.test.internal.Noted.Move;
 import java.util.HashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.weft.test.internal;
 
-import dev.weft.internal.hooks.Choice;
+import dev.weft.internal.sim.Choice;
 import java.util.random.RandomGenerator;
 
 /** Gives every candidate the same chance at every choice. It finds bugs that need many switches close together. */

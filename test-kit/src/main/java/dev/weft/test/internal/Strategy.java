@@ -1,6 +1,6 @@
 package dev.weft.test.internal;
 
-import dev.weft.internal.hooks.Choice;
+import dev.weft.internal.sim.Choice;
 
 /** Makes the choices of one run. It is called on the carrier, and may not switch or use a primitive. */
 public interface Strategy {

@@ -1,6 +1,6 @@
 package dev.weft.test.internal;
 
-import dev.weft.internal.hooks.Simulator;
+import dev.weft.internal.sim.Simulator;
 import dev.weft.test.internal.Scripted.Departure;
 import java.io.ByteArrayOutputStream;
 import java.math.BigInteger;

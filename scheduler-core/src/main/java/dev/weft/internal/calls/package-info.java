@@ -1,0 +1,9 @@
+/**
+ * The scheduler's own operations on a caller: sleep, yield, await, blocking calls and delayed spawns.
+ *
+ * <p>It may use {@code task}, and knows no backend.
+ */
+@NullMarked
+package dev.weft.internal.calls;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,72 @@
+package dev.weft.internal.jdk;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinWorkerThread;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Tells whether the JDK's own pools have work: the common pool, where CompletableFuture runs things by default, and the
+ * carriers of ordinary virtual threads. Their threads outlast their work, so being alive says nothing. Needs the
+ * {@link JvmCensus}.
+ */
+public final class JdkPools {
+    private static final long PATIENCE_NANOS = 20_000_000;
+
+    private static final List<ForkJoinPool> POOLS = VirtualThreads.defaultScheduler() instanceof ForkJoinPool carriers
+            ? List.of(ForkJoinPool.commonPool(), carriers)
+            : List.of(ForkJoinPool.commonPool());
+
+    private JdkPools() {}
+
+    public static boolean isWorker(Thread thread) {
+        return thread instanceof ForkJoinWorkerThread worker && POOLS.contains(worker.getPool());
+    }
+
+    /** Returns whether a thread is an idle worker of these pools, or only holds their delayed jobs. */
+    public static boolean isIdleHelper(Thread thread) {
+        if (thread instanceof ForkJoinWorkerThread worker) {
+            // A worker that waits inside a job is parked on something else.
+            return isWorker(worker) && worker.getPool().equals(LockSupport.getBlocker(worker));
+        }
+        return POOLS.stream().anyMatch(pool -> thread.equals(JvmCensus.delayThreadOf(pool)));
+    }
+
+    public static boolean hasQueuedJobs() {
+        return POOLS.stream().anyMatch(pool -> pool.hasQueuedSubmissions() || pool.getQueuedTaskCount() > 0);
+    }
+
+    /** Returns a number that grows whenever an idle worker takes a job. */
+    public static long jobsTaken() {
+        return POOLS.stream().mapToLong(ForkJoinPool::getStealCount).sum();
+    }
+
+    /**
+     * Returns whether the common pool has a delayed job. The carriers' delayed jobs only wake virtual threads, which
+     * are listed anyway.
+     */
+    public static boolean hasDelayedJobs() {
+        ForkJoinPool pool = ForkJoinPool.commonPool();
+        Thread delayThread = JvmCensus.delayThreadOf(pool);
+        if (delayThread == null) return false;
+        // The pool counts delayed jobs only when that thread goes to sleep, so one scheduled a moment ago is missing.
+        // Sending a job of our own through the thread, and seeing it sleep afterwards, makes the count current.
+        var probe = new CompletableFuture<Boolean>().completeOnTimeout(true, 0, TimeUnit.NANOSECONDS);
+        long giveUp = System.nanoTime() + PATIENCE_NANOS;
+        while (!probe.isDone() || !isAsleep(delayThread)) {
+            if (System.nanoTime() - giveUp > 0) return true;
+            LockSupport.parkNanos(50_000);
+        }
+        return pool.getDelayedTaskCount() > 0;
+    }
+
+    /** A job that runs on the delay thread itself may be waiting too, but then it has a frame below the loop's park. */
+    private static boolean isAsleep(Thread delayThread) {
+        StackTraceElement[] stack = delayThread.getStackTrace();
+        return stack.length > 1
+                && stack[0].getMethodName().equals("park")
+                && stack[1].getClassName().equals(delayThread.getClass().getName());
+    }
+}

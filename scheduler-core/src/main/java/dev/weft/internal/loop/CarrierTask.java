@@ -1,0 +1,288 @@
+package dev.weft.internal.loop;
+
+import dev.weft.internal.engine.CarrierEngine;
+import dev.weft.internal.engine.CarrierJob;
+import dev.weft.internal.task.TaskState;
+import dev.weft.internal.task.Waiter;
+import dev.weft.internal.time.DeadlineAction;
+import dev.weft.internal.util.Fields;
+
+import dev.weft.Body;
+import dev.weft.diagnostics.TaskInfo;
+import dev.weft.spi.Guard;
+import dev.weft.spi.Operation;
+import dev.weft.spi.Outcome;
+import dev.weft.spi.SchedulerClock;
+import dev.weft.spi.TaskOwner;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
+/** A task on a single carrier: how it parks, yields and is woken. */
+public final class CarrierTask extends TaskState implements CarrierJob {
+    // The plain fields belong to the carrier, which means the run loop and whichever task it is running.
+    // Being resumed proves nothing: the task goes on only when its signal is READY.
+
+    // Where the run loop has the task. These are bytes and not an enum because a switch stores them several
+    // times, and a stored reference costs a write barrier.
+    public static final byte UNADMITTED = 0;
+    public static final byte QUEUED = 1;
+    public static final byte RUNNING = 2;
+    static final byte PARKED = 3;
+    static final byte IN_JDK_WAIT = 4;
+    public static final byte ENDED = 5;
+
+    static final VarHandle IN_INBOX = Fields.handle(MethodHandles.lookup(), "inInbox", boolean.class);
+
+    public final RunLoop loop;
+    byte place;
+
+    /** Whether it is inside its engine's suspend, or its stepAside. */
+    boolean suspended;
+
+    boolean yielding;
+
+    /** Whether the JDK asked for a resume while it was still running. */
+    boolean resumeAgain;
+
+    /** Null until it first runs, and again once it has passed its fiber on. */
+    @Nullable
+    Object fiber;
+
+    /** The inbox's link, and its mark against being pushed twice. */
+    @Nullable
+    CarrierTask nextInInbox;
+
+    volatile boolean inInbox;
+    private @Nullable DeadlineAction timeout;
+
+    CarrierTask(RunLoop loop, long id, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
+        this.loop = loop;
+        super(loop.scheduler, id, name, body, owner);
+    }
+
+    public boolean resumeAgain() {
+        return resumeAgain;
+    }
+
+    public byte place() {
+        return place;
+    }
+
+    @Override
+    public void run() {
+        CarrierTask task = this;
+        do {
+            Throwable thrown = null;
+            try {
+                task.begin().run();
+            } catch (Throwable e) {
+                thrown = e;
+            }
+            task.end(thrown);
+            task = task.loop.retire(task);
+        } while (task != null);
+    }
+
+    @Override
+    protected void awaitReady(long deadline) {
+        if (deadline != SchedulerClock.NEVER || needsAttention()) {
+            awaitSlowly(deadline);
+            return;
+        }
+        while (!isReady()) {
+            if (needsAttention() || Thread.currentThread().isInterrupted()) {
+                awaitSlowly(SchedulerClock.NEVER);
+                return;
+            }
+            // As in suspend, with one frame less under the usual park.
+            suspended = true;
+            try {
+                loop.engine.suspend(blocker());
+            } finally {
+                suspended = false;
+            }
+            refillBudget();
+        }
+    }
+
+    private void awaitSlowly(long deadline) {
+        if (isObserved()) parking();
+        if (deadline == SchedulerClock.PAST && claim(Outcome.TIMED_OUT)) return;
+        boolean interrupted = false;
+        try {
+            if (deadline != SchedulerClock.NEVER) loop.deadlines.add(timeoutAt(deadline));
+            while (!isReady()) {
+                parkIfAbandoned();
+                // A virtual thread cannot park with its flag set.
+                interrupted |= Thread.interrupted();
+                if (seesCancellation(interrupted) && claimCancellation()) return;
+                suspend();
+            }
+        } finally {
+            if (timeout != null) loop.deadlines.remove(timeout);
+            if (interrupted) Thread.currentThread().interrupt();
+        }
+    }
+
+    private void suspend() {
+        suspended = true;
+        try {
+            loop.engine.suspend(blocker());
+        } finally {
+            suspended = false;
+        }
+        refillBudget();
+    }
+
+    private DeadlineAction timeoutAt(long deadline) {
+        if (timeout == null) {
+            timeout = new DeadlineAction(deadline) {
+                @Override
+                protected void fire() {
+                    if (claim(Outcome.TIMED_OUT)) ready();
+                }
+            };
+        }
+        timeout.moveTo(deadline);
+        return timeout;
+    }
+
+    @Override
+    public void ready() {
+        requireClaimed();
+        if (isObserved()) observer().readied(handle, Waiter.ofCaller());
+        if (loop.isCallerOnCarrier()) {
+            signalReadyOnCarrier();
+            if (place == PARKED) loop.enqueue(this);
+        } else {
+            readyFromOutside();
+        }
+    }
+
+    private void readyFromOutside() {
+        loop.reachedFromOutside(this);
+        signalReady();
+        if (!loop.engine.wakeFromOutside(this)) loop.inbox.push(this);
+    }
+
+    @Override
+    public boolean requestResume() {
+        if (!loop.isCallerOnCarrier()) return loop.inbox.push(this);
+        return loop.wake(this);
+    }
+
+    @Override
+    protected void nudge() {
+        if (!loop.isCallerOnCarrier()) {
+            if (!loop.inbox.push(this)) RunLoop.release(this);
+        } else if (place == IN_JDK_WAIT) {
+            loop.wake(this); // resumed in vain, and then interrupted by the loop
+        }
+    }
+
+    @Override
+    protected boolean interruptsItself() {
+        return loop.isCallerOnCarrier() && (suspended || yielding);
+    }
+
+    @Override
+    protected void offerSwitch(Operation operation, @Nullable Guard guard) {
+        loop.offerSwitch(this, operation, guard);
+    }
+
+    @Override
+    public void yieldTurn() {
+        loop.yieldTurn(this);
+    }
+
+    @Override
+    public void yieldTo(TaskState next) {
+        if (next instanceof CarrierTask chosen) loop.yieldTo(this, chosen);
+        else yieldTurn();
+    }
+
+    @Override
+    public boolean isSuspended() {
+        return suspended;
+    }
+
+    /** Returns whether it left the carrier, or is leaving it, only to let others run. */
+    public boolean isYielding() {
+        return yielding;
+    }
+
+    /** Leaves the carrier and goes to the back of the run queue. */
+    public void stepAside() {
+        yielding = true;
+        try {
+            loop.engine.stepAside();
+        } finally {
+            yielding = false;
+        }
+        if (needsAttention()) attendAfterSwitch();
+    }
+
+    @Override
+    protected void parkForGood() {
+        while (true) {
+            Thread.interrupted();
+            suspend();
+        }
+    }
+
+    @Override
+    public int choose(int count) {
+        return loop.choose(count);
+    }
+
+    @Override
+    public SingleCarrier carrier() {
+        return loop;
+    }
+
+    @Override
+    public boolean isAsleepThoughClaimed() {
+        return isClaimed() && place == PARKED;
+    }
+
+    @Override
+    public boolean isParked() {
+        return isUnclaimed() && place == PARKED;
+    }
+
+    @Override
+    public TaskInfo.State observedState() {
+        return switch (place) {
+            case RUNNING -> suspended && isUnclaimed() ? TaskInfo.State.PARKED : TaskInfo.State.RUNNING;
+            case PARKED -> isUnclaimed() ? TaskInfo.State.PARKED : TaskInfo.State.RUNNABLE;
+            case IN_JDK_WAIT -> inInbox ? TaskInfo.State.RUNNABLE : TaskInfo.State.IN_JDK_WAIT;
+            default -> TaskInfo.State.RUNNABLE;
+        };
+    }
+
+    @Override
+    public void thread(Thread own) {
+        bindThread(own);
+    }
+
+    @Override
+    public @Nullable Object fiber() {
+        return fiber;
+    }
+
+    @Override
+    public void fiber(Object fiber) {
+        this.fiber = fiber;
+    }
+
+    @Override
+    public CarrierEngine engine() {
+        return loop.engine;
+    }
+
+    @Override
+    public @Nullable String threadName() {
+        return givenName();
+    }
+}

@@ -1,0 +1,9 @@
+/**
+ * Runs tasks in turns on one carrier.
+ *
+ * <p>It may use {@code task} and the engines. It knows nothing of deadlock proofs, traces or the watchdog.
+ */
+@NullMarked
+package dev.weft.internal.loop;
+
+import org.jspecify.annotations.NullMarked;

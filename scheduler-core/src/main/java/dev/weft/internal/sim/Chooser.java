@@ -1,0 +1,38 @@
+package dev.weft.internal.sim;
+
+import dev.weft.internal.hooks.Observer;
+
+import dev.weft.Task;
+import dev.weft.spi.Guard;
+import dev.weft.spi.Operation;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Steers one simulated run: everything that could go more than one way is put to it. Its methods are called on the
+ * carrier, and like an observer's they may not switch or use a primitive.
+ */
+public interface Chooser extends Observer {
+    /** Returns a pick from 0 to {@code choice.count() - 1}. Not called once the run has failed. */
+    int choose(Choice choice);
+
+    /** Returns what {@code Weft.random()} gives. */
+    RandomGenerator random();
+
+    /** In a task that was passed over: it is about to leave the carrier, ahead of this operation. */
+    default void leaving(Task task, Operation operation, @Nullable Guard guard) {}
+
+    /** The clock has moved to this reading. */
+    default void advanced(long nanoTime) {}
+
+    /** The run has failed. Whatever the tasks do from now on is their unwinding. */
+    void failed();
+
+    /**
+     * Returns the failure for a run that cannot go on.
+     *
+     * @param tasks describes the live tasks, which is costly
+     */
+    Throwable failureFor(Simulator.Trouble trouble, Simulator.Rules rules, boolean bodyEnded, Supplier<String> tasks);
+}

@@ -1,0 +1,300 @@
+package dev.weft.internal.sim;
+
+import dev.weft.internal.calls.TaskCalls;
+import dev.weft.internal.loop.CarrierTask;
+import dev.weft.internal.loop.RunLoop;
+import dev.weft.internal.sim.Choice.Kind;
+import dev.weft.internal.sim.Simulator.Holdup;
+import dev.weft.internal.sim.Simulator.Rules;
+import dev.weft.internal.sim.Simulator.Trouble;
+import dev.weft.internal.task.GuardState;
+import dev.weft.internal.task.SchedulerCore;
+import dev.weft.internal.task.TaskState;
+import dev.weft.internal.task.WaitAborted;
+import dev.weft.internal.task.Waiter;
+import dev.weft.internal.time.TimeSource;
+
+import dev.weft.spi.Guard;
+import dev.weft.spi.Operation;
+import dev.weft.spi.Outcome;
+import dev.weft.spi.SchedulerClock;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** The run loop with a chooser and a virtual clock. Its tasks are observed, so each operation comes here. */
+@SuppressWarnings("ReferenceEquality") // primitives have operations of the same name and kind as the scheduler's own
+final class SimulatedLoop extends RunLoop {
+    // Invariant: what runs next depends only on the program and the picks, and so is the same on both backends. The
+    // JDK's own switches are hidden: a task that leaves the carrier for one is the next to run.
+    // Invariant: picking 0 every time gives the ordinary loop's order, in which no task starves another.
+    // A failed run unwinds without the chooser. A task that outlasts one allowance of steps gets an Error at its next
+    // operation, and what is left after a second allowance is abandoned.
+    private static final Operation SETTLE = Operation.cancellable("settle");
+    private static final long UNWIND_STEPS = 10_000;
+    private static final long UNWIND_STEPS_PER_TASK = 100;
+    private static final long LAST_STEPS = 4 * Waiter.BUDGET;
+
+    private final SimulatedRun run;
+    private final Rules rules;
+    private final Chooser chooser;
+    private final TimeSource.Simulated clock;
+    private final Candidates candidates = new Candidates(queue);
+    private final List<CarrierTask> settlers = new ArrayList<>(0);
+    private @Nullable CarrierTask current;
+    private @Nullable Set<CarrierTask> aborted;
+    private @Nullable Set<CarrierTask> busy;
+    private boolean frontIsChosen;
+    private boolean failed;
+    private int streak; // switch points that the current task has passed in a row
+    private long steps;
+    private long lastAllowedStep;
+    private long idleNanos;
+
+    SimulatedLoop(SchedulerCore scheduler, SimulatedRun run) {
+        super(scheduler, run.simulator.carrier, run.simulator.engine);
+        this.run = run;
+        this.rules = run.rules;
+        this.chooser = run.chooser;
+        this.clock = run.clock;
+        this.lastAllowedStep = rules.stepLimit();
+    }
+
+    long steps() {
+        return steps;
+    }
+
+    @Override
+    protected @Nullable
+    CarrierTask next() {
+        poll();
+        CarrierTask last = current;
+        if (last != null && isInJdk(last)) {
+            if (last.place() != CarrierTask.QUEUED || !isLive()) return null;
+            queue.promote(queue.positionOf(last));
+            return queue.poll();
+        }
+        noticeFailure();
+        if (steps > lastAllowedStep) overrun();
+        if (queue.isEmpty()) return null;
+        if (!frontIsChosen && last != null) bringToFront(decide(Kind.NEXT, last));
+        frontIsChosen = false;
+        if (candidates.tiedTasks > 0) candidates.tiedTasks--;
+        streak = 0;
+        run.simulator.progress++;
+        current = queue.poll();
+        return current;
+    }
+
+    private static boolean isInJdk(CarrierTask task) {
+        return task.place() != CarrierTask.ENDED && !task.isSuspended() && !task.isYielding();
+    }
+
+    @Override
+    protected void offerSwitch(CarrierTask task, Operation operation, @Nullable Guard guard) {
+        task.refillBudget();
+        noticeFailure();
+        // Tasks are described from the loop, where all of their stacks can be walked.
+        if (++steps > lastAllowedStep - LAST_STEPS) noteBusy(task);
+        if (steps > lastAllowedStep) task.stepAside();
+        else run.simulator.progress++;
+        if (aborted != null && aborted.add(task)) throw new WaitAborted(task + " was aborted in its loop");
+        poll();
+        if (operation.kind() == Operation.Kind.IMMEDIATE ? rules.preemptive() : !leavesAnyway(task, operation)) {
+            offerTurn(++streak > Waiter.BUDGET ? Kind.YIELD : Kind.SWITCH, task, operation, guard);
+        }
+    }
+
+    private void noteBusy(CarrierTask task) {
+        if (busy == null) busy = new LinkedHashSet<>();
+        busy.add(task);
+    }
+
+    /** Returns the live tasks that took the last steps before the limit. */
+    List<CarrierTask> busyTasks() {
+        return busy == null
+                ? List.of()
+                : busy.stream().filter(task -> !task.isDone()).toList();
+    }
+
+    /** A switch just before these would add schedules, and no behaviour. */
+    private static boolean leavesAnyway(CarrierTask task, Operation operation) {
+        return (operation == TaskCalls.SLEEP || operation == TaskCalls.YIELD || operation == SETTLE)
+                && !task.has(Waiter.CANCELLED);
+    }
+
+    @Override
+    protected void yieldTurn(CarrierTask task) {
+        offerTurn(Kind.YIELD, task, TaskCalls.YIELD, null);
+    }
+
+    @Override
+    protected void yieldTo(CarrierTask task, CarrierTask next) {
+        // Threads mode, which preemption stands for, makes no promise about who is next.
+        if (rules.preemptive() || next.loop != this || next.place() != CarrierTask.QUEUED) yieldTurn(task);
+        else switchTo(queue.positionOf(next), task, TaskCalls.YIELD, null);
+    }
+
+    private void offerTurn(Kind kind, CarrierTask task, Operation operation, @Nullable Guard guard) {
+        if (kind == Kind.YIELD) streak = 0;
+        int position = decide(kind, task);
+        if (position != Candidates.STAY) switchTo(position, task, operation, guard);
+    }
+
+    private void switchTo(int position, CarrierTask task, Operation operation, @Nullable Guard guard) {
+        if (!failed) chooser.leaving(task.handle, operation, guard);
+        bringToFront(position);
+        frontIsChosen = true;
+        try {
+            task.stepAside();
+        } finally {
+            frontIsChosen = false; // a pinned task never left
+        }
+    }
+
+    private void bringToFront(int position) {
+        if (position >= candidates.tiedTasks) candidates.tiedTasks = 0;
+        queue.swapWithFront(position);
+    }
+
+    /** Returns the position of the task to run, or STAY. Time may pass first. */
+    private int decide(Kind kind, CarrierTask task) {
+        while (true) {
+            long early = earlyDeadline();
+            candidates.offerTasks(kind, task.id(), early != SchedulerClock.NEVER);
+            int position = candidates.positionOf(failed || candidates.count() == 1 ? 0 : chooser.choose(candidates));
+            if (position != Candidates.ADVANCE) return position;
+            advanceTo(early);
+        }
+    }
+
+    /** Returns the reading that the clock may move to although tasks can run, or NEVER. */
+    private long earlyDeadline() {
+        if (!rules.eagerTimers() || !settlers.isEmpty()) return SchedulerClock.NEVER;
+        long deadline = Math.min(deadlines.earliest(), clock.earliestPolled());
+        // A sleep without end would use up all the time there is.
+        return deadline >= SchedulerClock.NEVER - 1 ? SchedulerClock.NEVER : deadline;
+    }
+
+    private void advanceTo(long reading) {
+        clock.advanceTo(reading);
+        if (!failed) chooser.advanced(clock.nanoTime());
+        deadlines.fireDue(reading);
+    }
+
+    @Override
+    protected int choose(int count) {
+        if (count == 1) return 0;
+        if (failed) return (int) (steps % count);
+        candidates.offer(Kind.CASE, Objects.requireNonNull(current).id(), count);
+        return chooser.choose(candidates);
+    }
+
+    void settle(CarrierTask task) {
+        task.pass(SETTLE, null);
+        settlers.add(task);
+        try {
+            task.arm(SETTLE);
+            if (task.park((Guard) null, SchedulerClock.NEVER) == Outcome.CANCELLED) throw task.cancellation();
+        } finally {
+            settlers.remove(task);
+        }
+    }
+
+    @Override
+    protected void idle() {
+        if (jdkWaits() > 0) {
+            inbox.await(SchedulerClock.NEVER);
+        } else if (!settlers.isEmpty()) {
+            CarrierTask settler = settlers.getFirst();
+            if (settler.claim(Outcome.WOKEN)) settler.ready();
+        } else if (!deadlines.isEmpty()) {
+            passTime();
+        } else if (live.size() == 0) {
+            scheduler.lifecycle.stop();
+        } else if (!failed && firstAwaiting() != null) {
+            inbox.await(SchedulerClock.NEVER);
+        } else if (scheduler.lifecycle.isStopping()) {
+            Objects.requireNonNull(live.youngest()).abort();
+        } else {
+            inbox.await(run.judgeStuck());
+        }
+    }
+
+    private void passTime() {
+        long deadline = deadlines.earliest();
+        long wait = deadline - clock.nanoTime();
+        if (!failed && wait > rules.timeLimitNanos() - idleNanos) {
+            run.fail(Trouble.TIME_LIMIT);
+            return;
+        }
+        idleNanos += wait;
+        advanceTo(deadline);
+        candidates.tiedTasks = queue.size();
+    }
+
+    private @Nullable TaskState firstAwaiting() {
+        for (TaskState task : tasks()) {
+            if (task.operation() == TaskCalls.AWAIT && task.isParked()) return task;
+        }
+        return null;
+    }
+
+    private void noticeFailure() {
+        if (failed || !run.hasFailed()) return;
+        failed = true;
+        chooser.failed();
+        allowUnwinding();
+    }
+
+    private void allowUnwinding() {
+        lastAllowedStep = steps + UNWIND_STEPS + UNWIND_STEPS_PER_TASK * live.size();
+    }
+
+    private void overrun() {
+        if (!failed) {
+            run.fail(Trouble.STEP_LIMIT);
+            noticeFailure();
+        } else if (aborted == null) {
+            aborted = new HashSet<>();
+            allowUnwinding();
+        } else {
+            run.abandon();
+            poll();
+        }
+    }
+
+    /** From the watcher, once the carrier has stood still for long enough that its fields are settled. */
+    @Nullable
+    Holdup holdup() {
+        CarrierTask last = current;
+        if (last != null && (last.place() == CarrierTask.RUNNING || isInJdk(last))) {
+            return new Holdup(last.handle, (last.thread() != null ? last.thread() : carrier).getStackTrace());
+        }
+        return firstAwaiting() instanceof CarrierTask task
+                ? new Holdup(task.handle, stackReader().framesOf(task))
+                : null;
+    }
+
+    @Override
+    protected void touchedFromOutside(GuardState guard, Waiter stranger) {
+        // The loop is no stranger, nor is a later run that uses what an earlier one left in a static field.
+        if (isLive() && !isCallerOnCarrier()) run.intrudedBy(stranger, "used " + guard);
+    }
+
+    @Override
+    protected void reachedFromOutside(CarrierTask task) {
+        if (task.place() == CarrierTask.UNADMITTED) run.intrudedBy(Waiter.ofCaller(), "started " + task);
+        else if (task.operation() != TaskCalls.AWAIT) run.intrudedBy(Waiter.ofCaller(), "woke " + task);
+    }
+
+    @Override
+    public RandomGenerator random() {
+        return chooser.random();
+    }
+}

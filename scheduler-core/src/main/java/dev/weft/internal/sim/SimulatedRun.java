@@ -1,0 +1,192 @@
+package dev.weft.internal.sim;
+
+import dev.weft.internal.deadlock.DeadlockProof;
+import dev.weft.internal.deadlock.Outsiders;
+import dev.weft.internal.hooks.Observer;
+import dev.weft.internal.launch.ExitHook;
+import dev.weft.internal.launch.MainBody;
+import dev.weft.internal.recording.Tracer;
+import dev.weft.internal.report.UserFrames;
+import dev.weft.internal.sim.Simulator.Detail;
+import dev.weft.internal.sim.Simulator.Ending;
+import dev.weft.internal.sim.Simulator.Rules;
+import dev.weft.internal.sim.Simulator.Trouble;
+import dev.weft.internal.snapshot.CallSites;
+import dev.weft.internal.snapshot.Reports;
+import dev.weft.internal.task.Judge;
+import dev.weft.internal.task.Lifecycle;
+import dev.weft.internal.task.SchedulerCore;
+import dev.weft.internal.task.TaskState;
+import dev.weft.internal.task.Waiter;
+import dev.weft.internal.time.TimeSource;
+
+import java.util.Objects;
+import dev.weft.spi.SchedulerWaiter;
+import static java.util.stream.Collectors.joining;
+
+import dev.weft.Body;
+import dev.weft.Task;
+import dev.weft.spi.SchedulerClock;
+import dev.weft.spi.TaskOwner;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One simulated run: a scheduler that outlives its main task, and the ways in which it can fail. */
+final class SimulatedRun implements TaskOwner, SchedulerCore.Parts {
+    // The plain fields belong to the carrier. fail and abandon come from any thread.
+    private static final Instant START = Instant.parse("2000-01-01T00:00:00Z");
+
+    /** A thread of the program's gets this long to show itself, which explains more than a deadlock would. */
+    private static final long OUTSIDER_PATIENCE_NANOS = 1_000_000_000;
+
+    private static final long OUTSIDER_LOOK_NANOS = 5_000_000;
+
+    private static final int MOST_BUSY_TASKS = 8;
+
+    private static final Observer RECORDS_CALL_SITES = new Observer() {
+        @Override
+        public void spawned(Task task, SchedulerWaiter spawner) {
+            CallSites.record(TaskState.of(task));
+        }
+    };
+
+    final SimulationCarrier simulator;
+    final Rules rules;
+    final Chooser chooser;
+    final TimeSource.Simulated clock = new TimeSource.Simulated(START);
+    final SimulatedLoop loop;
+    private final SchedulerCore scheduler;
+    private final Detail detail;
+    private volatile @Nullable Trouble trouble;
+    private final @Nullable Trace trace;
+    private @Nullable Tracer tracer;
+    private @Nullable MainBody<Boolean> main;
+    private boolean bodyEnded;
+    private boolean bodyEndedInTime;
+    private long patienceEnd = SchedulerClock.NEVER;
+
+    SimulatedRun(SimulationCarrier simulator, Rules rules, Chooser chooser, Detail detail, @Nullable Trace trace) {
+        this.simulator = simulator;
+        this.rules = rules;
+        this.chooser = chooser;
+        this.detail = detail;
+        this.trace = trace;
+        this.scheduler = new SchedulerCore(SimulationCarrier.SETTINGS, SchedulerCore.Mode.SIMULATED, simulator.backend, clock, this);
+        this.loop = (SimulatedLoop) scheduler.dispatcher;
+    }
+
+    @Override
+    public Observer observer(SchedulerCore core) {
+        Observer observer = detail == Detail.SITES ? new ObserverPair(RECORDS_CALL_SITES, chooser) : chooser;
+        if (trace == null) return observer;
+        tracer = new Tracer(core, true);
+        trace.recordedBy(tracer::data);
+        return new ObserverPair(observer, tracer.observer());
+    }
+
+    @Override
+    public SchedulerCore.Backing backing(SchedulerCore core) {
+        return SchedulerCore.Backing.of(new SimulatedLoop(core, this));
+    }
+
+    /** The loop never asks it: a simulation has a rule of its own, in {@link #judgeStuck}. */
+    @Override
+    public Judge judge(SchedulerCore core, Judge.Idleness idleness) {
+        return new DeadlockProof(core, idleness, new Outsiders(core));
+    }
+
+    @Override
+    public List<Lifecycle.Listener> listeners(SchedulerCore core) {
+        return tracer == null ? List.of(new ExitHook(core)) : List.of(tracer, new ExitHook(core));
+    }
+
+    Ending run(Body<?> body) {
+        main = new MainBody<>(() -> {
+            body.run();
+            return true;
+        });
+        loop.spawn(Waiter.ofCaller(), "main", main, this);
+        scheduler.work();
+        Throwable failure = scheduler.failures.take();
+        // An outsider can name its trouble just too late for its failure to be taken.
+        return new Ending(failure, failure == null ? null : trouble, bodyEndedInTime, loop.steps());
+    }
+
+    @Override
+    public boolean takeFailure(Task task, Throwable failure) {
+        scheduler.failures.endRun(failure);
+        return true;
+    }
+
+    @Override
+    public void ended(Task task) {
+        bodyEnded = true;
+        if (hasFailed()) return;
+        bodyEndedInTime = true;
+        // A body that was cut short by a cancellation has not checked what it was written to check.
+        if (Objects.requireNonNull(main).thrown() instanceof Throwable thrown) scheduler.failures.endRun(thrown);
+        else if (rules.allowLeftovers()) scheduler.lifecycle.stop();
+    }
+
+    boolean hasFailed() {
+        return scheduler.lifecycle.isStopping() && scheduler.failures.first() != null;
+    }
+
+    /** With every task parked for good: fails the run, or returns how long to wait before asking again. */
+    long judgeStuck() {
+        if (detail != Detail.KIND && new Outsiders(scheduler).isAnyNewerThanCarrier(loop.tasks())) {
+            patienceEnd = Math.min(patienceEnd, TimeSource.REAL.deadlineAfter(OUTSIDER_PATIENCE_NANOS));
+            simulator.progress++;
+            if (TimeSource.REAL.nanoTime() < patienceEnd) return OUTSIDER_LOOK_NANOS;
+        }
+        if (scheduler.lifecycle.isStopping() || !loop.isStillIdle()) return 0;
+        if (bodyEnded || detail == Detail.KIND) fail(Trouble.STUCK);
+        else fail(Trouble.STUCK, Reports.deadlock(scheduler, loop.tasks()));
+        return 0;
+    }
+
+    /** On the carrier, with no task running. */
+    void fail(Trouble why) {
+        fail(why, chooser.failureFor(why, rules, bodyEnded, () -> describeTasks(why)));
+    }
+
+    private String describeTasks(Trouble why) {
+        if (detail == Detail.KIND) return "";
+        if (why == Trouble.STUCK) return Reports.leaks(loop.tasks());
+        if (why == Trouble.TIME_LIMIT && loop.tasks().isEmpty())
+            return "\n  The task of a Timer.afterFunc has yet to start.";
+        String busy = loop.busyTasks().stream()
+                .limit(MOST_BUSY_TASKS)
+                .map(TaskState::toString)
+                .collect(joining(", "));
+        return (why == Trouble.STEP_LIMIT ? ". Busy at the end: " + busy : "") + Reports.list(loop.tasks());
+    }
+
+    void fail(Trouble why, Throwable failure) {
+        if (!hasFailed()) trouble = why;
+        scheduler.failures.endRun(failure);
+    }
+
+    /** In an outsider, whose stack is therefore the failure's. */
+    void intrudedBy(Waiter stranger, String deed) {
+        if (!loop.isLive() || hasFailed()) return;
+        StackTraceElement site = UserFrames.ofCaller();
+        String at = site == null ? "" : " at " + UserFrames.format(site);
+        fail(
+                Trouble.INTERFERENCE,
+                new IllegalStateException(
+                        stranger + " " + deed + at + ", from outside the simulation, which cannot"
+                                + " schedule or replay that. Do its work in a task, or have it complete a future that a task awaits."));
+    }
+
+    /** Gives up on the remaining tasks, which park for good at their next Weft call. */
+    void abandon() {
+        List<TaskState> rest = loop.tasks();
+        scheduler.lifecycle.leaveBehind(rest, () -> new IllegalStateException("The simulation gave up on this task"));
+        // No cancellation ends a blocking body, and the tests that follow must not share the JVM with it.
+        for (TaskState task : rest) {
+            if (!task.isInWeftWait() && task.thread() instanceof Thread own) own.interrupt();
+        }
+    }
+}

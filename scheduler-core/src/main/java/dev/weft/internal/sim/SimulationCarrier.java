@@ -1,0 +1,112 @@
+package dev.weft.internal.sim;
+
+import dev.weft.internal.config.Settings;
+import dev.weft.internal.engine.CarrierEngine;
+import dev.weft.internal.engine.ContinuationEngine;
+import dev.weft.internal.engine.VirtualEngine;
+import dev.weft.internal.jdk.Continuations;
+import dev.weft.internal.jdk.VirtualThreads;
+import dev.weft.internal.launch.Backends;
+import dev.weft.internal.loop.CarrierTask;
+import dev.weft.internal.task.Carrier;
+import dev.weft.internal.task.TaskState;
+import dev.weft.internal.task.Waiter;
+import dev.weft.internal.util.OwnThread;
+
+import dev.weft.Backend;
+import dev.weft.Body;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What the simulated runs of one exploration share, so that each costs only a few small objects. */
+public final class SimulationCarrier implements Simulator {
+    static final Settings SETTINGS = Settings.named("simulation");
+
+    final Backend backend;
+    final Carrier carrier;
+    final CarrierEngine engine;
+
+    /** Written by the carrier alone. The watcher's racy read may lag, but not by seconds. */
+    long progress;
+
+    private volatile @Nullable SimulatedRun present;
+
+    private SimulationCarrier(Backend backend, Consumer<Simulator> work) {
+        this.backend = backend;
+        this.engine = Backends.carrierEngine(backend);
+        this.carrier = new Carrier("weft-" + SETTINGS.name(), 0, () -> work.accept(this));
+    }
+
+    /** See {@link Simulator#start}. */
+    public static Simulator start(Backend backend, Consumer<Simulator> work) {
+        if (Waiter.ofCaller() instanceof TaskState task) {
+            throw new IllegalStateException("explore was called inside " + task + ", and runs do not nest. Call it"
+                    + " from the test's own thread; the body of a @WeftTest is being explored already.");
+        }
+        var simulator = new SimulationCarrier(backend, work);
+        simulator.carrier.start();
+        return simulator;
+    }
+
+    /** See {@link Simulator#defaultBackend}. */
+    public static Backend defaultBackend() {
+        Backend named = SETTINGS.chosenBackend();
+        if (Backends.takesTurns(named)) return named;
+        if (VirtualThreads.USABLE) return Backend.VIRTUAL;
+        try {
+            Continuations.require();
+            return Backend.CONTINUATION;
+        } catch (IllegalStateException _) {
+            Module weft = SimulationCarrier.class.getModule();
+            throw new IllegalStateException("A simulation runs on a single carrier, also when the backend is threads."
+                    + " Start the tests' JVM with\n    --add-opens java.base/java.lang="
+                    + (weft.isNamed() ? weft.getName() : "ALL-UNNAMED"));
+        }
+    }
+
+    /** See {@link Simulator#settle}. */
+    public static void settle() {
+        Waiter caller = Waiter.ofCaller();
+        if (!(caller instanceof CarrierTask task && task.loop instanceof SimulatedLoop loop)) {
+            throw new IllegalStateException("settle was called by " + caller + ", which is not in a simulation. Call it"
+                    + " inside Explorer.explore or a @WeftTest.");
+        }
+        loop.settle(task);
+    }
+
+    @Override
+    public Ending run(Body<?> body, Rules rules, Chooser chooser, Detail detail, @Nullable Trace trace) {
+        var run = new SimulatedRun(this, rules, chooser, detail, trace);
+        progress++;
+        present = run;
+        try {
+            return run.run(body);
+        } finally {
+            present = null;
+        }
+    }
+
+    @Override
+    public long progress() {
+        return present == null ? -System.nanoTime() : progress;
+    }
+
+    @Override
+    public @Nullable Holdup holdup() {
+        SimulatedRun run = present;
+        return run == null ? null : run.loop.holdup();
+    }
+
+    @Override
+    public void fail(Throwable failure) {
+        SimulatedRun run = present;
+        if (run != null) run.fail(Trouble.INTERFERENCE, failure);
+    }
+
+    @Override
+    public void abandon() {
+        SimulatedRun run = present;
+        if (run != null) run.abandon();
+        carrier.interrupt();
+    }
+}

@@ -1,0 +1,75 @@
+package dev.weft.internal.task;
+
+import dev.weft.internal.util.TinyLock;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a shutdown from the tasks that were spawned under {@code uncancellable}, and their descendants, until it ends. */
+final class Shelters {
+    // Invariant: under the lock, a live task is in exactly the shelter that its shelteredBy names.
+    // A block that ends clears shelteredBy and then reads the phase; a shutdown does the reverse. So one of them
+    // cancels.
+
+    /** The tasks that one task's outermost {@code uncancellable} block spares. */
+    static final class Shelter {
+        private final Set<TaskState> tasks = new LinkedHashSet<>();
+    }
+
+    private final TinyLock lock = Waiter.newLock();
+    private final Lifecycle shutdown;
+
+    Shelters(Lifecycle shutdown) {
+        this.shutdown = shutdown;
+    }
+
+    /** In the spawner, before a shutdown can see the new task. */
+    void admit(TaskState task, ColdState spawner) {
+        boolean shielded = spawner.cancellation.isShielded();
+        if (!shielded && spawner.shelteredBy == null) return;
+        if (shielded && spawner.ownShelter == null) spawner.ownShelter = new Shelter();
+        lock.lock();
+        try {
+            move(task, shielded ? spawner.ownShelter : spawner.shelteredBy);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** In a task that has left its outermost block. Those it spared are now as safe as the task itself. */
+    void close(ColdState owner) {
+        Shelter ended = owner.ownShelter;
+        if (ended == null) return;
+        owner.ownShelter = null;
+        List<TaskState> released;
+        lock.lock();
+        try {
+            released = List.copyOf(ended.tasks);
+            for (TaskState task : released) move(task, owner.shelteredBy);
+        } finally {
+            lock.unlock();
+        }
+        if (shutdown.isStopping()) {
+            shutdown.finishCancelling();
+            CancelBatch.run(() -> released.forEach(TaskState::cancelForShutdown));
+        }
+    }
+
+    /** In a task that is ending. */
+    void forget(TaskState task) {
+        lock.lock();
+        try {
+            move(task, null);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private static void move(TaskState task, @Nullable Shelter to) {
+        if (task.cold().shelteredBy instanceof Shelter from) from.tasks.remove(task);
+        if (to != null) to.tasks.add(task);
+        task.cold().shelteredBy = to;
+    }
+}

@@ -1,0 +1,97 @@
+package dev.weft.internal.task;
+
+import dev.weft.internal.time.TimeSource;
+
+import dev.weft.spi.Outcome;
+import dev.weft.spi.SchedulerClock;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** How a waiter that has a thread to itself waits: an outsider, or a task in threads mode. */
+public final class ThreadParking {
+    // The signal goes NOT_READY -> ASLEEP or ASLEEP_IDLE by the waiter, and from any of them to READY by the waker.
+    // ASLEEP_IDLE means that the waiter left its scheduler's count of active tasks. The waker puts it back before
+    // the waiter can see READY, so the count is never too low.
+    private static final byte ASLEEP = 2;
+    private static final byte ASLEEP_IDLE = 3;
+
+    /** A scheduler's count of the tasks that are not asleep in an untimed wait. */
+    public interface ActiveCount {
+        void activate();
+
+        void deactivate();
+    }
+
+    private ThreadParking() {}
+
+    /** Returns whether a waker came while the thread was still spinning. */
+    public static boolean await(Waiter waiter, Spinner spinner, long deadline, @Nullable ActiveCount counter) {
+        if (deadline == SchedulerClock.PAST && waiter.claim(Outcome.TIMED_OUT)) return false;
+        if (spinner.spin(waiter, deadline)) return true;
+        long start = System.nanoTime();
+        sleepUntilReady(waiter, deadline, counter);
+        spinner.slept(System.nanoTime() - start);
+        return false;
+    }
+
+    private static void sleepUntilReady(Waiter waiter, long deadline, @Nullable ActiveCount counter) {
+        Thread thread = Thread.currentThread();
+        ActiveCount leaving = deadline == SchedulerClock.NEVER ? counter : null;
+        if (!Waiter.SIGNAL.compareAndSet(waiter, Waiter.NOT_READY, leaving != null ? ASLEEP_IDLE : ASLEEP)) return;
+        if (leaving != null) leaving.deactivate();
+        boolean interrupted = false;
+        try {
+            while (waiter.signal != Waiter.READY) {
+                // The flag is cleared only after the claim, so that the deadlock detector always sees one of them.
+                boolean flagged = thread.isInterrupted();
+                if (waiter.seesCancellation(flagged) && waiter.claimCancellation()) {
+                    waiter.ready();
+                } else if (flagged) {
+                    interrupted |= Thread.interrupted();
+                } else {
+                    sleep(waiter, deadline);
+                }
+            }
+        } finally {
+            if (interrupted) thread.interrupt();
+        }
+    }
+
+    private static void sleep(Waiter waiter, long deadline) {
+        // An ordinary thread's waiter, and an abandoned task's, are found through their blockers.
+        boolean isLiveTask = waiter.scheduler != null && (waiter.attention & Waiter.ABANDONED) == 0;
+        Object blocker = isLiveTask ? waiter.blocker() : waiter;
+        if (deadline == SchedulerClock.NEVER) {
+            LockSupport.park(blocker);
+            return;
+        }
+        long left = deadline - TimeSource.REAL.nanoTime();
+        if (left > 0) LockSupport.parkNanos(blocker, left);
+        else if (waiter.claim(Outcome.TIMED_OUT)) waiter.ready();
+        else LockSupport.park(blocker);
+    }
+
+    public static void wake(Waiter waiter, @Nullable ActiveCount counter) {
+        byte was = (byte) Waiter.SIGNAL.compareAndExchange(waiter, Waiter.NOT_READY, Waiter.READY);
+        if (was == Waiter.NOT_READY) return;
+        if (was == ASLEEP_IDLE && counter != null) counter.activate();
+        waiter.signal = Waiter.READY;
+        if (waiter.thread != Thread.currentThread()) LockSupport.unpark(waiter.thread);
+    }
+
+    public static boolean isAsleep(Waiter waiter) {
+        return waiter.signal >= ASLEEP;
+    }
+
+    @SuppressWarnings("ThreadPriorityCheck") // this is all that a yield can mean for a thread
+    public static void yieldThread() {
+        Thread.yield();
+    }
+
+    static void parkForGood(Waiter waiter) {
+        while (true) {
+            Thread.interrupted();
+            LockSupport.park(waiter);
+        }
+    }
+}

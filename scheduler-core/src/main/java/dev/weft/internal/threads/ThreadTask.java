@@ -1,0 +1,109 @@
+package dev.weft.internal.threads;
+
+import dev.weft.internal.task.Spinner;
+import dev.weft.internal.task.TaskState;
+import dev.weft.internal.task.ThreadParking;
+import dev.weft.internal.task.ThreadWaiters;
+import dev.weft.internal.task.Waiter;
+import dev.weft.internal.time.CoarseClock;
+
+import dev.weft.Body;
+import dev.weft.diagnostics.TaskInfo;
+import dev.weft.spi.TaskOwner;
+import org.jspecify.annotations.Nullable;
+
+/** A task in threads mode. */
+public final class ThreadTask extends TaskState {
+    private final ThreadDispatcher dispatcher;
+    private final Spinner spinner = new Spinner();
+
+    /** Whether its last wait was over before its thread slept. */
+    boolean wokeSpinning;
+
+    /** The time of its last event in a trace. */
+    private long tracedAt;
+
+    ThreadTask(ThreadDispatcher dispatcher, long id, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
+        super(dispatcher.scheduler, id, name, body, owner);
+        this.dispatcher = dispatcher;
+    }
+
+    public boolean wokeSpinning() {
+        return wokeSpinning;
+    }
+
+    /** For a trace: returns the time of its next event, which is later than its last and no earlier than the one given. */
+    public long nextTraceTime(long time) {
+        return Math.max(time, tracedAt + 1);
+    }
+
+    public void noteTraced(long time) {
+        tracedAt = time;
+    }
+
+    @Override
+    public void run() {
+        try {
+            ThreadWaiters.bind(this);
+            Throwable thrown = null;
+            try {
+                begin().run();
+            } catch (Throwable e) {
+                thrown = e;
+            }
+            end(thrown);
+        } finally {
+            ThreadWaiters.unbind();
+            dispatcher.retire(this);
+        }
+    }
+
+    @Override
+    protected void awaitReady(long deadline) {
+        dispatcher.noteNewWait(timed());
+        CoarseClock.catchUp();
+        noteWaitBegins();
+        if (isObserved()) parking();
+        boolean spinning = ThreadParking.await(this, spinner, deadline, dispatcher);
+        if (timed()) dispatcher.noteEndOfTimedWait();
+        if (wokeSpinning != spinning) wokeSpinning = spinning; // a store would take the cache line from its wakers
+    }
+
+    @Override
+    public void ready() {
+        requireClaimed();
+        if (isObserved()) observer().woken(this, Waiter.ofCaller());
+        ThreadParking.wake(this, dispatcher);
+    }
+
+    @Override
+    public void yieldTurn() {
+        ThreadParking.yieldThread();
+    }
+
+    @Override
+    public boolean isAsleepThoughClaimed() {
+        return isClaimed() && ThreadParking.isAsleep(this) && !timed();
+    }
+
+    @Override
+    public boolean isParked() {
+        return ThreadParking.isAsleep(this) && isUnclaimed();
+    }
+
+    @Override
+    public TaskInfo.State observedState() {
+        if (isParked()) return TaskInfo.State.PARKED;
+        // A thread that has just been readied may not have left its park yet.
+        if (thread() == null || !isUnsignalled()) return TaskInfo.State.RUNNING;
+        return switch (thread().getState()) {
+            case BLOCKED, WAITING, TIMED_WAITING -> TaskInfo.State.IN_JDK_WAIT;
+            default -> TaskInfo.State.RUNNING;
+        };
+    }
+
+    @Override
+    public String threadName() {
+        return name();
+    }
+}

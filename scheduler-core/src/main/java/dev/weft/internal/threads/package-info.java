@@ -1,0 +1,9 @@
+/**
+ * Runs each task on a thread of its own.
+ *
+ * <p>It may use {@code task} and the engines. It knows nothing of deadlock proofs, traces or the watchdog.
+ */
+@NullMarked
+package dev.weft.internal.threads;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,46 @@
+package dev.weft.internal.util;
+
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+
+/** Makes one failure of several, and drops none. */
+public final class Suppression {
+    // What one caller suppressed on a shared exception would show in every other's, and pile up for as long as it
+    // lives.
+    private static final WeakIdentitySet<Throwable> SHARED = new WeakIdentitySet<>();
+
+    private Suppression() {}
+
+    /** Notes that several callers may be given this exception, so that nothing is suppressed on it from now on. */
+    public static void markShared(Throwable failure) {
+        SHARED.add(failure);
+    }
+
+    public static boolean isShared(Throwable failure) {
+        return SHARED.contains(failure);
+    }
+
+    /**
+     * Returns the first failure with the others suppressed on it, each once: many tasks may throw one exception. If
+     * callers share the first, or it ignores suppression, the others are logged instead.
+     */
+    public static Throwable combine(List<? extends Throwable> failures) {
+        Throwable first = failures.getFirst();
+        Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        seen.add(first);
+        Collections.addAll(seen, first.getSuppressed());
+        var later = failures.stream().filter(seen::add).toList();
+        if (later.isEmpty()) return first;
+        boolean shared = isShared(first);
+        if (!shared) later.forEach(first::addSuppressed);
+        // The JVM's own errors, such as StackOverflowError, ignore what is suppressed on them.
+        if (shared || first.getSuppressed().length == 0) {
+            String message = "A later failure could not be suppressed on the first, a "
+                    + first.getClass().getName() + (shared ? " that other callers share" : "");
+            later.forEach(each -> Log.error(message, each));
+        }
+        return first;
+    }
+}
