@@ -1,5 +1,7 @@
 package dev.weft;
 
+import dev.weft.diagnostics.Counters;
+import dev.weft.diagnostics.Snapshot;
 import dev.weft.internal.config.DecoratedWork;
 import dev.weft.internal.config.MdcInheritance;
 import dev.weft.internal.config.Settings;
@@ -13,9 +15,6 @@ import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.task.Waiter;
 import dev.weft.internal.trace.TraceFile;
-
-import dev.weft.diagnostics.Counters;
-import dev.weft.diagnostics.Snapshot;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -326,8 +325,21 @@ public final class Scheduler implements Executor, AutoCloseable {
         }
 
         private Settings settings() {
-            return new Settings(name, backend, threadFactory, clock, onFailure, decorator, failOnSuspicion, shutdownGrace,
-                    suspicionThreshold, stallThreshold, longParkThreshold, traceFile, traceEvents, stackSize);
+            return new Settings(
+                    name,
+                    backend,
+                    threadFactory,
+                    clock,
+                    onFailure,
+                    decorator,
+                    failOnSuspicion,
+                    shutdownGrace,
+                    suspicionThreshold,
+                    stallThreshold,
+                    longParkThreshold,
+                    traceFile,
+                    traceEvents,
+                    stackSize);
         }
     }
 }

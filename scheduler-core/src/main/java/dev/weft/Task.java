@@ -2,7 +2,6 @@ package dev.weft;
 
 import dev.weft.internal.task.TaskHandle;
 import dev.weft.internal.task.TaskState;
-
 import java.time.Duration;
 import java.util.Objects;
 

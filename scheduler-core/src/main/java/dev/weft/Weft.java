@@ -5,7 +5,6 @@ import dev.weft.internal.calls.TaskCalls;
 import dev.weft.internal.jobs.TaskExecutor;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.task.Waiter;
-
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.SchedulerWaiter;
 import java.time.Clock;

@@ -238,7 +238,8 @@ class JobsTest {
     @OnEveryBackend
     void cancellingATaskInCloseCancelsTheJobsAndDoesNotPassForSuccess(Backend backend) {
         Runs.run(backend, () -> {
-            for (ExecutorService executor : List.of(newExecutor(), start(backend).asExecutorService())) {
+            for (ExecutorService executor :
+                    List.of(newExecutor(), start(backend).asExecutorService())) {
                 executor.execute(() -> sleep(ofDays(1)));
                 Task closer = go(() -> assertThatThrownBy(executor::close).isInstanceOf(CancellationException.class));
                 awaitParked(closer);

@@ -1,32 +1,32 @@
 package dev.weft.examples;
 
-import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
-import static java.util.stream.Collectors.toList;
-import static java.util.stream.Collectors.mapping;
-import static java.util.stream.Collectors.groupingBy;
-import static org.assertj.core.api.Assertions.assertThat;
-import com.tngtech.archunit.core.domain.JavaFieldAccess.AccessType;
-import java.lang.invoke.VarHandle;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import java.util.Map;
-import java.util.List;
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaFieldAccess.AccessType;
 import com.tngtech.archunit.core.domain.JavaMethodCall;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.weft.Weft;
 import dev.weft.chan.Chan;
 import dev.weft.examples.custom.Promise;
+import java.lang.invoke.VarHandle;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class LayeringTest {
@@ -145,7 +145,8 @@ class LayeringTest {
                 .filter(JavaClass::isTopLevelClass)
                 .collect(groupingBy(LayeringTest::roomOf, mapping(JavaClass::getSimpleName, toList())));
         assertThat(files.keySet())
-                .containsExactlyInAnyOrderElementsOf(LEVELS.stream().flatMap(Set::stream).toList());
+                .containsExactlyInAnyOrderElementsOf(
+                        LEVELS.stream().flatMap(Set::stream).toList());
         assertThat(files)
                 .allSatisfy((room, names) ->
                         assertThat(names).as(room).contains("package-info").hasSizeLessThanOrEqualTo(MOST_FILES));
@@ -156,11 +157,21 @@ class LayeringTest {
         assertThat(CORE.stream().flatMap(type -> type.getFieldAccessesFromSelf().stream()))
                 .filteredOn(access -> access.getAccessType() == AccessType.SET)
                 .isNotEmpty()
-                .allSatisfy(write -> assertThat(write.getTarget().resolveMember().orElseThrow().getOwner().getPackageName())
+                .allSatisfy(write -> assertThat(write.getTarget()
+                                .resolveMember()
+                                .orElseThrow()
+                                .getOwner()
+                                .getPackageName())
                         .as(write.getDescription())
                         .isEqualTo(write.getOriginOwner().getPackageName()));
         // A VarHandle would be a way round that.
-        fields().that().haveRawType(VarHandle.class).should().notBePublic().andShould().notBeProtected().check(CORE);
+        fields().that()
+                .haveRawType(VarHandle.class)
+                .should()
+                .notBePublic()
+                .andShould()
+                .notBeProtected()
+                .check(CORE);
     }
 
     @Test

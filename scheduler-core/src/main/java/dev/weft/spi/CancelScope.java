@@ -1,15 +1,14 @@
 package dev.weft.spi;
 
+import dev.weft.Task;
 import dev.weft.internal.calls.TaskCalls;
 import dev.weft.internal.task.CancelBatch;
 import dev.weft.internal.task.CancelRegion;
 import dev.weft.internal.task.CleanExits;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.task.Waiter;
-
-import java.util.concurrent.CancellationException;
-import dev.weft.Task;
 import java.util.Objects;
+import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /**

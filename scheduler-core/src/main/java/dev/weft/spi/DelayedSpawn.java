@@ -1,8 +1,7 @@
 package dev.weft.spi;
 
-import dev.weft.internal.calls.SpawnTimer;
-
 import dev.weft.Body;
+import dev.weft.internal.calls.SpawnTimer;
 import java.time.Duration;
 
 /**

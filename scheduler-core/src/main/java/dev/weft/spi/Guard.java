@@ -2,7 +2,6 @@ package dev.weft.spi;
 
 import dev.weft.internal.task.GuardState;
 
-
 /**
  * The short lock around a primitive's state, and the primitive's identity in reports.
  *

@@ -1,7 +1,6 @@
 package dev.weft.spi;
 
 import dev.weft.internal.launch.ExitHook;
-
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Supplier;

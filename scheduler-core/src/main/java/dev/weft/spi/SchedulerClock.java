@@ -1,7 +1,6 @@
 package dev.weft.spi;
 
 import dev.weft.internal.time.TimeSource;
-
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;

@@ -1,7 +1,6 @@
 package dev.weft.spi;
 
 import dev.weft.internal.task.Waiter;
-
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,7 @@
 package dev.weft.spi;
 
-import dev.weft.internal.task.TaskState;
-
 import dev.weft.Task;
+import dev.weft.internal.task.TaskState;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 public interface Selectable {
     /** Returns {@link Task#join} in this form. Never switches. */
     static Selectable joining(Task task) {
-        return TaskState.of(Objects.requireNonNull(task, "the task to join is null")).joining();
+        return TaskState.of(Objects.requireNonNull(task, "the task to join is null"))
+                .joining();
     }
 
     /** Returns the primitive's guard, the same one every time. */

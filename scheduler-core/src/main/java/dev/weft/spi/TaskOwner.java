@@ -1,10 +1,9 @@
 package dev.weft.spi;
 
-import dev.weft.internal.task.TaskState;
-import dev.weft.internal.util.Suppression;
-
 import dev.weft.Body;
 import dev.weft.Task;
+import dev.weft.internal.task.TaskState;
+import dev.weft.internal.util.Suppression;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

@@ -32,7 +32,8 @@ record Fault(String name, Patch patch, List<Catcher> catchers) {
                                 CORE + "spi/WaitNode.java",
                                 "if (oldest != null) readyBatchFrom(oldest);",
                                 "if (oldest != null) readyBatchFrom(oldest); if (Math.random() < 1e-4) return;"),
-                        List.of(new Catcher(soak, "a hang: .*|DeadlockException.*|was aborted in .*|had to abort waits.*"))),
+                        List.of(new Catcher(
+                                soak, "a hang: .*|DeadlockException.*|was aborted in .*|had to abort waits.*"))),
                 new Fault(
                         "claim-without-cas",
                         new Patch(

@@ -119,7 +119,8 @@ public final class Pipeline {
      */
     public <T> ReceiveChan<List<T>> batches(ReceiveChan<? extends T> input, int most, Duration linger) {
         Objects.requireNonNull(linger, "the linger is null: pass Duration.ZERO to batch only what is waiting");
-        return add(new BatchStage<T>(requireInput(input), requirePositive(most, "a batch's size"), Patience.of(linger)));
+        return add(
+                new BatchStage<T>(requireInput(input), requirePositive(most, "a batch's size"), Patience.of(linger)));
     }
 
     /** Like {@link #lines(Reader)}, for UTF-8. */

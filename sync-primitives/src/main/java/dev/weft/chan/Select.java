@@ -71,7 +71,8 @@ public final class Select {
             } else if (fallback == null) {
                 fallback = branch;
             } else {
-                throw new IllegalArgumentException("choose takes one onTimeout or otherwise at most: keep the earliest");
+                throw new IllegalArgumentException(
+                        "choose takes one onTimeout or otherwise at most: keep the earliest");
             }
         }
         int winner = select(cases.toArray(new Case[0]), fallback == null ? Patience.FOREVER : fallback.patience);

@@ -1,6 +1,5 @@
 package dev.weft.scope;
 
-import dev.weft.support.Failures;
 import dev.weft.spi.CancelScope;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
@@ -10,6 +9,7 @@ import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.Selectable;
 import dev.weft.spi.WaitNode;
 import dev.weft.spi.WaitQueue;
+import dev.weft.support.Failures;
 import java.util.LinkedHashSet;
 import java.util.Objects;
 import java.util.Set;

@@ -1,9 +1,5 @@
 package dev.weft.cleanup;
 
-import java.io.InterruptedIOException;
-import dev.weft.scope.ContextException;
-import dev.weft.scope.Context;
-import dev.weft.Body;
 import static dev.weft.Weft.abandonable;
 import static dev.weft.Weft.blocking;
 import static dev.weft.Weft.go;
@@ -12,13 +8,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.Backend;
+import dev.weft.Body;
 import dev.weft.Weft;
+import dev.weft.scope.Context;
+import dev.weft.scope.ContextException;
 import dev.weft.spi.CancelScope;
 import dev.weft.testing.OnEveryBackend;
 import dev.weft.testing.Runs;
 import dev.weft.testing.WeftLog;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import java.io.PipedInputStream;
 import java.io.PipedOutputStream;
 import java.net.SocketException;

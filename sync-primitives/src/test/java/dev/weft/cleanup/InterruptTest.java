@@ -1,8 +1,5 @@
 package dev.weft.cleanup;
 
-import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.Executors;
 import static dev.weft.Weft.blocking;
 import static dev.weft.Weft.go;
 import static dev.weft.Weft.uncancellable;
@@ -35,9 +32,12 @@ import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -244,7 +244,8 @@ class InterruptTest {
     void aDeadlineEndsAFilesTransferFromASocket(Place place) throws Exception {
         try (var sockets = Sockets.ofChannels();
                 var file = FileChannel.open(folder.resolve("out"), CREATE, WRITE)) {
-            place.run(() -> assertADeadlineEnds(() -> file.transferFrom(sockets.near().getChannel(), 0, 1)));
+            place.run(() ->
+                    assertADeadlineEnds(() -> file.transferFrom(sockets.near().getChannel(), 0, 1)));
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.weft.sync;
 
-import dev.weft.testing.Runs;
 import static dev.weft.Weft.go;
 import static dev.weft.sync.Actor.outsider;
 import static dev.weft.sync.Actor.parked;
@@ -17,6 +16,7 @@ import dev.weft.Body;
 import dev.weft.Weft;
 import dev.weft.testing.OnCarrierBackends;
 import dev.weft.testing.OnEveryBackend;
+import dev.weft.testing.Runs;
 import java.time.Duration;
 import java.util.Date;
 import java.util.List;

@@ -1,9 +1,8 @@
 package dev.weft.test;
 
-import dev.weft.Scheduler;
 import dev.weft.Backend;
 import dev.weft.Body;
-import dev.weft.Task;
+import dev.weft.Scheduler;
 import dev.weft.internal.sim.Simulator;
 import dev.weft.test.internal.Token;
 import java.lang.invoke.MethodHandles;

@@ -1,5 +1,7 @@
 package dev.weft.internal.calls;
 
+import dev.weft.Body;
+import dev.weft.ValueBody;
 import dev.weft.internal.config.DecoratedWork;
 import dev.weft.internal.report.UserFrames;
 import dev.weft.internal.task.CancelLevel;
@@ -12,9 +14,6 @@ import dev.weft.internal.task.Waiter;
 import dev.weft.internal.util.Log;
 import dev.weft.internal.util.Suppression;
 import dev.weft.internal.util.Unchecked;
-
-import dev.weft.Body;
-import dev.weft.ValueBody;
 import dev.weft.spi.Operation;
 import dev.weft.spi.SchedulerClock;
 import java.util.List;

@@ -1,16 +1,15 @@
 package dev.weft.internal.calls;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
 import dev.weft.internal.config.SystemProperties;
 import dev.weft.internal.jdk.ThreadLocals;
 import dev.weft.internal.task.Waiter;
 import dev.weft.internal.util.Log;
 import dev.weft.internal.util.OwnThread;
 import dev.weft.internal.util.TinyLock;
-
-import static java.util.stream.Collectors.counting;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
-
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -1,11 +1,10 @@
 package dev.weft.internal.calls;
 
+import dev.weft.Body;
 import dev.weft.internal.config.DecoratedWork;
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.time.DeadlineAction;
-
-import dev.weft.Body;
 import dev.weft.spi.DelayedSpawn;
 import dev.weft.spi.SchedulerClock;
 import java.time.Duration;

@@ -1,13 +1,12 @@
 package dev.weft.internal.calls;
 
+import dev.weft.Body;
 import dev.weft.internal.task.Dispatcher;
 import dev.weft.internal.task.Latch;
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.task.Waiter;
 import dev.weft.internal.util.Suppression;
-
-import dev.weft.Body;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;

@@ -1,11 +1,10 @@
 package dev.weft.internal.config;
 
+import dev.weft.Body;
+import dev.weft.ValueBody;
 import dev.weft.internal.util.Suppression;
 import dev.weft.internal.util.Text;
 import dev.weft.internal.util.Unchecked;
-
-import dev.weft.Body;
-import dev.weft.ValueBody;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +51,7 @@ public final class DecoratedWork<T extends @Nullable Object> {
     }
 
     /** Returns a decorator that puts the outer one's wrapper around the inner one's. */
+    @SuppressWarnings("NullAway") // a decorator's null is passed on, for wrap to refuse
     public static UnaryOperator<Runnable> nest(UnaryOperator<Runnable> outer, UnaryOperator<Runnable> inner) {
         return work -> inner.apply(work) instanceof Runnable wrapped ? outer.apply(wrapped) : null;
     }

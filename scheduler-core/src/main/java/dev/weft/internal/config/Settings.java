@@ -1,9 +1,8 @@
 package dev.weft.internal.config;
 
-import dev.weft.internal.trace.TraceFile;
-
 import dev.weft.Backend;
 import dev.weft.Task;
+import dev.weft.internal.trace.TraceFile;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;

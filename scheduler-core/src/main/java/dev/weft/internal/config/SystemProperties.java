@@ -1,7 +1,6 @@
 package dev.weft.internal.config;
 
 import dev.weft.internal.util.Text;
-
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -36,8 +35,9 @@ public final class SystemProperties {
             List<String> names = Arrays.stream(ifUnset.getDeclaringClass().getEnumConstants())
                     .map(each -> each.name().toLowerCase(Locale.ROOT))
                     .toList();
-            throw new IllegalArgumentException("Unknown " + what + " " + Text.quote(wanted) + " in -D" + property
-                    + ". Use " + String.join(", ", names.subList(0, names.size() - 1)) + " or " + names.getLast() + ".");
+            throw new IllegalArgumentException(
+                    "Unknown " + what + " " + Text.quote(wanted) + " in -D" + property + ". Use "
+                            + String.join(", ", names.subList(0, names.size() - 1)) + " or " + names.getLast() + ".");
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.weft.internal.deadlock;
 
+import dev.weft.DeadlockException;
 import dev.weft.internal.monitoring.FlightEvents;
 import dev.weft.internal.snapshot.Reports;
 import dev.weft.internal.snapshot.WaitTarget;
@@ -9,8 +10,6 @@ import dev.weft.internal.task.Judge;
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.time.TimeSource;
-
-import dev.weft.DeadlockException;
 import dev.weft.spi.SchedulerClock;
 import java.util.ArrayList;
 import java.util.List;
@@ -176,7 +175,9 @@ public final class DeadlockProof implements Judge {
     /** Shutdown ignores alarms, except one that bounds a task's shielded cleanup. */
     private static boolean isUnderDeadline(TaskState task) {
         ColdState coldState = task.coldIfAny();
-        return coldState != null && task.waitsCancellably() && coldState.cancellation.level().pendingDeadlines() > 0;
+        return coldState != null
+                && task.waitsCancellably()
+                && coldState.cancellation.level().pendingDeadlines() > 0;
     }
 
     /** Ends the run with a report of the tasks as they stand. */

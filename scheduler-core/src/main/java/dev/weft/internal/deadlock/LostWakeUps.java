@@ -5,7 +5,6 @@ import dev.weft.internal.task.Judge;
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.time.TimeSource;
-
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

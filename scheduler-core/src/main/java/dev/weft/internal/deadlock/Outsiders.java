@@ -5,7 +5,6 @@ import dev.weft.internal.engine.JobThread;
 import dev.weft.internal.jdk.Bystanders;
 import dev.weft.internal.jdk.JdkPools;
 import dev.weft.internal.jdk.JvmCensus;
-import dev.weft.internal.jdk.VirtualThreads;
 import dev.weft.internal.task.Carrier;
 import dev.weft.internal.task.ColdState;
 import dev.weft.internal.task.SchedulerCore;
@@ -13,7 +12,6 @@ import dev.weft.internal.task.TaskState;
 import dev.weft.internal.task.Waiter;
 import dev.weft.internal.util.OwnThread;
 import dev.weft.internal.util.Text;
-
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -145,7 +143,8 @@ public final class Outsiders {
      */
     private boolean isAwaitingEnd(Thread thread) {
         if (!(awaitingEnd.get(thread) instanceof Waiter waiter)) return false;
-        if (waiter.coldIfAny() instanceof ColdState coldState && coldState.cancellation.expectsInterrupt()) return false;
+        if (waiter.coldIfAny() instanceof ColdState coldState && coldState.cancellation.expectsInterrupt())
+            return false;
         if (thread.isInterrupted()) return false;
         Thread.State state = thread.getState();
         return state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING;
@@ -162,7 +161,8 @@ public final class Outsiders {
     /** A task that some shutdown gave up on never leaves a Weft wait, although its thread lives on. */
     private static boolean isAbandonedTask(Thread thread) {
         if (LockSupport.getBlocker(thread) instanceof Waiter waiter) return waiter.isAbandoned();
-        return thread.isVirtual() && Carrier.taskOn(thread) instanceof TaskState task
+        return thread.isVirtual()
+                && Carrier.taskOn(thread) instanceof TaskState task
                 && task.isAbandoned()
                 && task.isSuspended();
     }

@@ -4,7 +4,6 @@ import dev.weft.internal.snapshot.WaitFacts;
 import dev.weft.internal.snapshot.WaitTarget;
 import dev.weft.internal.task.CancelRegion;
 import dev.weft.internal.task.TaskState;
-
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;

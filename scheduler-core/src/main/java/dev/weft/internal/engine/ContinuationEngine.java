@@ -1,7 +1,6 @@
 package dev.weft.internal.engine;
 
 import dev.weft.internal.jdk.Continuations;
-
 import java.util.Objects;
 import java.util.function.Function;
 

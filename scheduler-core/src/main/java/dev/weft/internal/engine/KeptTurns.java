@@ -3,7 +3,6 @@ package dev.weft.internal.engine;
 import dev.weft.internal.jdk.ClassWaits;
 import dev.weft.internal.jdk.JdkLocks;
 import dev.weft.internal.jdk.VirtualThreads;
-
 import java.lang.ref.WeakReference;
 import java.util.Map;
 import java.util.WeakHashMap;

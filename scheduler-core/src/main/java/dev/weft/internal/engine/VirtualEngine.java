@@ -3,7 +3,6 @@ package dev.weft.internal.engine;
 import dev.weft.internal.jdk.SocketPollers;
 import dev.weft.internal.jdk.UnmountedStacks;
 import dev.weft.internal.jdk.VirtualThreads;
-
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;

@@ -3,7 +3,6 @@ package dev.weft.internal.jdk;
 import static dev.weft.internal.jdk.Experiments.await;
 import static dev.weft.internal.jdk.Experiments.expect;
 
-
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;

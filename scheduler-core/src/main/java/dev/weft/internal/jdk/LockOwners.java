@@ -1,7 +1,6 @@
 package dev.weft.internal.jdk;
 
 import dev.weft.internal.jdk.Monitors.View;
-
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.Iterator;

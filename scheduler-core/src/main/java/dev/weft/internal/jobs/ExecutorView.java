@@ -5,7 +5,6 @@ import dev.weft.internal.launch.Termination;
 import dev.weft.internal.task.CancelBatch;
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.Waiter;
-
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;

@@ -8,7 +8,6 @@ import dev.weft.internal.task.Latch;
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.Waiter;
 import dev.weft.internal.util.Unchecked;
-
 import dev.weft.spi.Operation;
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.WaitDescription;

@@ -1,12 +1,11 @@
 package dev.weft.internal.jobs;
 
+import dev.weft.Task;
+import dev.weft.ValueBody;
 import dev.weft.internal.task.JobOwner;
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.task.Waiter;
-
-import dev.weft.Task;
-import dev.weft.ValueBody;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,6 @@
 package dev.weft.internal.jobs;
 
+import dev.weft.Task;
 import dev.weft.internal.calls.TaskCalls;
 import dev.weft.internal.task.CancelBatch;
 import dev.weft.internal.task.GuardState;
@@ -7,8 +8,6 @@ import dev.weft.internal.task.JobOwner;
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.task.Waiter;
-
-import dev.weft.Task;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
 import dev.weft.spi.SchedulerClock;

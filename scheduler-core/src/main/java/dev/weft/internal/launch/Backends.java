@@ -1,10 +1,9 @@
 package dev.weft.internal.launch;
 
+import dev.weft.Backend;
 import dev.weft.internal.engine.CarrierEngine;
 import dev.weft.internal.engine.ContinuationEngine;
 import dev.weft.internal.engine.VirtualEngine;
-
-import dev.weft.Backend;
 
 /** Every choice that depends on the backend. The switches are exhaustive, so a new backend has to answer each. */
 public final class Backends {

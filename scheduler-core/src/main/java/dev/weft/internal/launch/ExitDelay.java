@@ -6,8 +6,6 @@ import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.time.TimeSource;
 import dev.weft.internal.util.Log;
-
-import dev.weft.Backend;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -25,7 +23,8 @@ final class ExitDelay {
         while (!scheduler.lifecycle.isFinished() && !isStuckBehindExit(scheduler)) {
             if (TimeSource.REAL.hasReached(deadline)) {
                 Log.warn("The JVM is halting, although " + scheduler + " has not ended within "
-                        + scheduler.settings.shutdownGrace().toMillis() + " ms of Signal.onShutdown() firing. Return from"
+                        + scheduler.settings.shutdownGrace().toMillis()
+                        + " ms of Signal.onShutdown() firing. Return from"
                         + " main or close the scheduler when it fires, or allow more time with shutdownGrace."
                         + Reports.list(scheduler.census.tasks()));
                 break;

@@ -5,9 +5,8 @@ import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.util.Log;
 import dev.weft.internal.util.OwnThread;
-
-import java.util.Objects;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -36,7 +35,8 @@ public final class ExitHook implements Lifecycle.Listener {
 
     /** See {@link dev.weft.spi.JvmShutdown#listener}. */
     public static <T> T listenerOfCaller(Class<T> type, Supplier<? extends T> maker, Consumer<? super T> action) {
-        ExitHook hook = Objects.requireNonNull(TaskState.ofCaller("onShutdown").core().lifecycle.listener(ExitHook.class));
+        ExitHook hook = Objects.requireNonNull(
+                TaskState.ofCaller("onShutdown").core().lifecycle.listener(ExitHook.class));
         Subscriber<?> listener = hook.listeners.get(type);
         if (listener == null) listener = hook.add(type, new Subscriber<T>(maker.get(), action));
         return type.cast(listener.target());

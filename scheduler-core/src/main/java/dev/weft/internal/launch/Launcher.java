@@ -1,5 +1,6 @@
 package dev.weft.internal.launch;
 
+import dev.weft.Backend;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.deadlock.DeadlockProof;
 import dev.weft.internal.deadlock.Outsiders;
@@ -22,8 +23,6 @@ import dev.weft.internal.time.CoarseClock;
 import dev.weft.internal.time.TimeSource;
 import dev.weft.internal.util.MemoryReserve;
 import dev.weft.internal.watchdog.SchedulerWatch;
-
-import dev.weft.Backend;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -43,7 +42,9 @@ public final class Launcher implements SchedulerCore.Parts {
     public static SchedulerCore launch(Settings settings, Mode mode) {
         Backend backend = settings.chosenBackend();
         refuseContradictions(settings, mode, backend);
-        TimeSource clock = settings.clock() instanceof InstantSource host ? new TimeSource.Manual(host.instant()) : TimeSource.REAL;
+        TimeSource clock = settings.clock() instanceof InstantSource host
+                ? new TimeSource.Manual(host.instant())
+                : TimeSource.REAL;
         var scheduler = new SchedulerCore(settings, mode, backend, clock, new Launcher());
         MemoryReserve.replenish();
         scheduler.lifecycle.start();
@@ -87,7 +88,8 @@ public final class Launcher implements SchedulerCore.Parts {
         }
         CarrierEngine engine = Backends.carrierEngine(scheduler.backend);
         boolean hosted = scheduler.mode == Mode.HOSTED;
-        return Backing.of(hosted ? new HostedLoop(scheduler, carrier, engine) : new RunLoop(scheduler, carrier, engine));
+        return Backing.of(
+                hosted ? new HostedLoop(scheduler, carrier, engine) : new RunLoop(scheduler, carrier, engine));
     }
 
     @Override
@@ -118,7 +120,8 @@ public final class Launcher implements SchedulerCore.Parts {
             throw new IllegalStateException(scheduler + " was pumped by its own task. Use Weft.yieldNow() there.");
         }
         if (scheduler.lifecycle.isFinished()) {
-            throw new IllegalStateException(scheduler.whyClosed() + " and cannot be pumped. Start a new one.", scheduler.failures.first());
+            throw new IllegalStateException(
+                    scheduler.whyClosed() + " and cannot be pumped. Start a new one.", scheduler.failures.first());
         }
         boolean workLeft = loop.pump(budget);
         scheduler.lifecycle.throwIfDeadlocked();

@@ -1,9 +1,8 @@
 package dev.weft.internal.launch;
 
-import dev.weft.internal.util.Unchecked;
-
 import dev.weft.Body;
 import dev.weft.ValueBody;
+import dev.weft.internal.util.Unchecked;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,8 +42,7 @@ public final class MainBody<T extends @Nullable Object> implements Body<Exceptio
         return Unchecked.<T>present(result);
     }
 
-    public @Nullable
-    Throwable thrown() {
+    public @Nullable Throwable thrown() {
         return thrown;
     }
 }

@@ -1,14 +1,13 @@
 package dev.weft.internal.launch;
 
+import dev.weft.DeadlockException;
+import dev.weft.Task;
+import dev.weft.ValueBody;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.task.Waiter;
 import dev.weft.internal.util.Unchecked;
-
-import dev.weft.DeadlockException;
-import dev.weft.Task;
-import dev.weft.ValueBody;
 import dev.weft.spi.TaskOwner;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;

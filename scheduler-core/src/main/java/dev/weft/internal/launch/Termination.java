@@ -1,5 +1,6 @@
 package dev.weft.internal.launch;
 
+import dev.weft.diagnostics.Counters;
 import dev.weft.internal.snapshot.Reports;
 import dev.weft.internal.task.CancelRegion;
 import dev.weft.internal.task.Latch;
@@ -9,8 +10,6 @@ import dev.weft.internal.task.Waiter;
 import dev.weft.internal.time.TimeSource;
 import dev.weft.internal.util.OwnThread;
 import dev.weft.internal.util.Unchecked;
-
-import dev.weft.diagnostics.Counters;
 import dev.weft.spi.Operation;
 import dev.weft.spi.SchedulerClock;
 import java.util.List;
@@ -120,7 +119,8 @@ public final class Termination {
         List<TaskState> rest = scheduler.census.tasksAndArrivals();
         if (rest.isEmpty() || scheduler.lifecycle.isAbandoned()) return;
         String gaveUp = scheduler + " gave up on " + rest.size() + (rest.size() == 1 ? " task" : " tasks")
-                + " that did not end within " + scheduler.settings.shutdownGrace().toMillis() + " ms of being cancelled.";
+                + " that did not end within "
+                + scheduler.settings.shutdownGrace().toMillis() + " ms of being cancelled.";
         var failure = new IllegalStateException(gaveUp + " Let CancellationException and"
                 + " InterruptedException pass, ask Task.current().isCancelled() in loops, end long blocking calls with"
                 + " onCancel, or allow more time with shutdownGrace." + Reports.list(rest));

@@ -1,14 +1,13 @@
 package dev.weft.internal.loop;
 
+import dev.weft.Body;
+import dev.weft.diagnostics.TaskInfo;
 import dev.weft.internal.engine.CarrierEngine;
 import dev.weft.internal.engine.CarrierJob;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.task.Waiter;
 import dev.weft.internal.time.DeadlineAction;
 import dev.weft.internal.util.Fields;
-
-import dev.weft.Body;
-import dev.weft.diagnostics.TaskInfo;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;

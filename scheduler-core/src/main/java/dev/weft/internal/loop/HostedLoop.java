@@ -6,13 +6,12 @@ import dev.weft.internal.task.Refunds;
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.time.CoarseClock;
 import dev.weft.internal.time.TimeSource;
-
 import dev.weft.spi.Refund;
-import java.util.IdentityHashMap;
-import java.util.Map;
 import dev.weft.spi.SchedulerClock;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.IdentityHashMap;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
@@ -80,8 +79,7 @@ public final class HostedLoop extends RunLoop {
     }
 
     @Override
-    protected @Nullable
-    CarrierTask next() {
+    protected @Nullable CarrierTask next() {
         if (unleashed) return super.next();
         if (begun && TimeSource.REAL.nanoTime() >= pumpEnd) {
             poll();

@@ -3,7 +3,6 @@ package dev.weft.internal.loop;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.time.CoarseClock;
 import dev.weft.internal.util.Fields;
-
 import dev.weft.spi.SchedulerClock;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;

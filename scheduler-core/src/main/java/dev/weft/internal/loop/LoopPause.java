@@ -5,7 +5,6 @@ import dev.weft.internal.task.Census.StackReader;
 import dev.weft.internal.time.TimeSource;
 import dev.weft.internal.util.SpinLock;
 import dev.weft.internal.util.Unchecked;
-
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;

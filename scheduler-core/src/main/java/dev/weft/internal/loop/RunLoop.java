@@ -1,5 +1,7 @@
 package dev.weft.internal.loop;
 
+import dev.weft.Body;
+import dev.weft.diagnostics.Counters;
 import dev.weft.internal.engine.CarrierEngine;
 import dev.weft.internal.engine.CarrierJob;
 import dev.weft.internal.hooks.Observer;
@@ -14,10 +16,6 @@ import dev.weft.internal.task.Waiter;
 import dev.weft.internal.time.DeadlineAction;
 import dev.weft.internal.time.DeadlineHeap;
 import dev.weft.internal.time.DeadlineKeeper;
-
-import java.util.function.Function;
-import dev.weft.Body;
-import dev.weft.diagnostics.Counters;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.SchedulerClock;
@@ -29,11 +27,13 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a scheduler's tasks in turns on its carrier, first in, first out. */
-public class RunLoop extends Dispatcher implements Census, Judge.Idleness, DeadlineKeeper, SchedulerWaiter.SingleCarrier {
+public class RunLoop extends Dispatcher
+        implements Census, Judge.Idleness, DeadlineKeeper, SchedulerWaiter.SingleCarrier {
     // Invariant: all state but the inbox belongs to the carrier: this loop, and the one task it is running.
     // Invariant: a task is in the run queue exactly if its place is QUEUED.
     // The loop never logs and never holds a monitor: a task would appear to own it, and the JVM can crash.
@@ -101,8 +101,7 @@ public class RunLoop extends Dispatcher implements Census, Judge.Idleness, Deadl
     }
 
     /** Takes the task to run next, or returns null if there is none. */
-    protected @Nullable
-    CarrierTask next() {
+    protected @Nullable CarrierTask next() {
         if (--untilPoll < 0 || queue.isEmpty()) poll();
         return queue.poll();
     }
@@ -313,7 +312,8 @@ public class RunLoop extends Dispatcher implements Census, Judge.Idleness, Deadl
     }
 
     @Override
-    public final @Nullable TaskState spawn(Waiter spawner, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
+    public final @Nullable TaskState spawn(
+            Waiter spawner, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
         boolean onCarrier = isCallerOnCarrier();
         // A call between an allocation and its stores would bring back their write barriers.
         long id = onCarrier ? nextId() : reservedIds.incrementAndGet();
@@ -423,7 +423,9 @@ public class RunLoop extends Dispatcher implements Census, Judge.Idleness, Deadl
         Function<CarrierJob, StackTraceElement[]> reader = engine.stackReader();
         return task -> {
             if (task == Waiter.ofCaller()) return Thread.currentThread().getStackTrace();
-            return task instanceof CarrierTask other && other.fiber != null ? reader.apply(other) : StackReader.NO_FRAMES;
+            return task instanceof CarrierTask other && other.fiber != null
+                    ? reader.apply(other)
+                    : StackReader.NO_FRAMES;
         };
     }
 

@@ -33,8 +33,7 @@ public final class RunQueue {
         return ring[head];
     }
 
-    public @Nullable
-    CarrierTask poll() {
+    public @Nullable CarrierTask poll() {
         if (size == 0) return null;
         CarrierTask first = ring[head];
         ring[head] = null;

@@ -1,12 +1,11 @@
 package dev.weft.internal.monitoring;
 
+import dev.weft.diagnostics.Snapshot;
+import dev.weft.diagnostics.TaskInfo;
 import dev.weft.internal.report.Phrases;
 import dev.weft.internal.report.Stall;
 import dev.weft.internal.report.UserFrames;
 import dev.weft.internal.util.Text;
-
-import dev.weft.diagnostics.Snapshot;
-import dev.weft.diagnostics.TaskInfo;
 import jdk.jfr.Category;
 import jdk.jfr.Description;
 import jdk.jfr.Event;

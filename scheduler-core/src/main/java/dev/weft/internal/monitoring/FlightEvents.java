@@ -1,8 +1,7 @@
 package dev.weft.internal.monitoring;
 
-import dev.weft.internal.report.Stall;
-
 import dev.weft.diagnostics.Snapshot;
+import dev.weft.internal.report.Stall;
 import java.util.Objects;
 import jdk.jfr.FlightRecorder;
 import jdk.jfr.FlightRecorderListener;

@@ -3,7 +3,6 @@ package dev.weft.internal.monitoring;
 import dev.weft.internal.jdk.AllThreads;
 import dev.weft.internal.jdk.JdkLocks;
 import dev.weft.internal.jdk.LockWait;
-
 import java.lang.management.LockInfo;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;

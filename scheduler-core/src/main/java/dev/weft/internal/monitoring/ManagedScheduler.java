@@ -1,8 +1,7 @@
 package dev.weft.internal.monitoring;
 
-import dev.weft.internal.util.Text;
-
 import dev.weft.diagnostics.SchedulerMXBean;
+import dev.weft.internal.util.Text;
 import java.lang.management.ManagementFactory;
 import java.util.concurrent.atomic.AtomicReference;
 import javax.management.InstanceAlreadyExistsException;

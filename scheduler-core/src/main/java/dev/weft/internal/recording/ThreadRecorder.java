@@ -1,5 +1,6 @@
 package dev.weft.internal.recording;
 
+import dev.weft.Task;
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.task.Waiter;
@@ -8,8 +9,6 @@ import dev.weft.internal.time.TimeSource;
 import dev.weft.internal.trace.Event;
 import dev.weft.internal.trace.Event.Kind;
 import dev.weft.internal.trace.EventBuffer;
-
-import dev.weft.Task;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;

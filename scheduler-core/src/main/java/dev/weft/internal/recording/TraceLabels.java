@@ -5,7 +5,6 @@ import dev.weft.internal.task.TaskState;
 import dev.weft.internal.trace.EventBuffer;
 import dev.weft.internal.trace.OperationLabel;
 import dev.weft.internal.trace.TaskLabel;
-
 import dev.weft.spi.Operation;
 import dev.weft.spi.Selectable;
 import java.util.Arrays;

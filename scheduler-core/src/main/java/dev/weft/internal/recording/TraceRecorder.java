@@ -9,8 +9,6 @@ import dev.weft.internal.trace.Event;
 import dev.weft.internal.trace.Event.Kind;
 import dev.weft.internal.trace.EventBuffer;
 import dev.weft.internal.util.Text;
-
-import dev.weft.Backend;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Outcome;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,6 @@ package dev.weft.internal.recording;
 
 import dev.weft.internal.util.Fields;
 import dev.weft.internal.util.SpinLock;
-
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 

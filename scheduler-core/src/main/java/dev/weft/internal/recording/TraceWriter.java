@@ -5,7 +5,6 @@ import dev.weft.internal.trace.Event;
 import dev.weft.internal.trace.Event.Kind;
 import dev.weft.internal.trace.EventBuffer;
 import dev.weft.internal.util.Padded;
-
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;

@@ -1,5 +1,6 @@
 package dev.weft.internal.recording;
 
+import dev.weft.diagnostics.Snapshot;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.hooks.Observer;
 import dev.weft.internal.snapshot.Capture;
@@ -13,9 +14,7 @@ import dev.weft.internal.trace.TraceData;
 import dev.weft.internal.trace.TraceFile;
 import dev.weft.internal.util.Log;
 import dev.weft.internal.util.OwnThread;
-
 import java.nio.file.Path;
-import dev.weft.diagnostics.Snapshot;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicBoolean;

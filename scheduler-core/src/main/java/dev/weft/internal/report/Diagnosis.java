@@ -1,12 +1,11 @@
 package dev.weft.internal.report;
 
-import dev.weft.internal.util.Text;
-
 import dev.weft.diagnostics.Snapshot;
 import dev.weft.diagnostics.Snapshot.Step;
 import dev.weft.diagnostics.TaskInfo;
 import dev.weft.diagnostics.WaitInfo;
 import dev.weft.diagnostics.WaitInfo.Blocker;
+import dev.weft.internal.util.Text;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -1,10 +1,9 @@
 package dev.weft.internal.report;
 
-import dev.weft.internal.util.Text;
-
 import dev.weft.diagnostics.Snapshot;
 import dev.weft.diagnostics.TaskInfo;
 import dev.weft.diagnostics.WaitInfo;
+import dev.weft.internal.util.Text;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

@@ -3,8 +3,6 @@ package dev.weft.internal.report;
 import dev.weft.internal.jdk.ClassInitializers.Initializer;
 import dev.weft.internal.jdk.JdkCalls;
 import dev.weft.internal.util.Text;
-
-import dev.weft.Backend;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Collectors;

@@ -1,9 +1,8 @@
 package dev.weft.internal.report;
 
-import dev.weft.internal.util.Text;
-
 import dev.weft.diagnostics.TaskInfo;
 import dev.weft.diagnostics.WaitInfo;
+import dev.weft.internal.util.Text;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;

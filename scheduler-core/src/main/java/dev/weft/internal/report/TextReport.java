@@ -1,11 +1,10 @@
 package dev.weft.internal.report;
 
-import dev.weft.internal.util.Text;
-
 import dev.weft.diagnostics.Snapshot;
 import dev.weft.diagnostics.Snapshot.Step;
 import dev.weft.diagnostics.TaskInfo;
 import dev.weft.diagnostics.WaitInfo;
+import dev.weft.internal.util.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;

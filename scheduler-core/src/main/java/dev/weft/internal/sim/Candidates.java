@@ -2,7 +2,6 @@ package dev.weft.internal.sim;
 
 import dev.weft.internal.loop.RunQueue;
 
-
 /** The choice that a simulated loop is putting to its chooser. One object serves every choice of a run. */
 final class Candidates implements Choice {
     /** What {@link #positionOf} returns for the running task, and for the clock. */

@@ -1,8 +1,7 @@
 package dev.weft.internal.sim;
 
-import dev.weft.internal.hooks.Observer;
-
 import dev.weft.Task;
+import dev.weft.internal.hooks.Observer;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import java.util.function.Supplier;

@@ -13,7 +13,6 @@ import dev.weft.internal.task.TaskState;
 import dev.weft.internal.task.WaitAborted;
 import dev.weft.internal.task.Waiter;
 import dev.weft.internal.time.TimeSource;
-
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
@@ -70,8 +69,7 @@ final class SimulatedLoop extends RunLoop {
     }
 
     @Override
-    protected @Nullable
-    CarrierTask next() {
+    protected @Nullable CarrierTask next() {
         poll();
         CarrierTask last = current;
         if (last != null && isInJdk(last)) {

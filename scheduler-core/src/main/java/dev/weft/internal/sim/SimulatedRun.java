@@ -1,5 +1,9 @@
 package dev.weft.internal.sim;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.weft.Body;
+import dev.weft.Task;
 import dev.weft.internal.deadlock.DeadlockProof;
 import dev.weft.internal.deadlock.Outsiders;
 import dev.weft.internal.hooks.Observer;
@@ -19,17 +23,12 @@ import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.task.Waiter;
 import dev.weft.internal.time.TimeSource;
-
-import java.util.Objects;
-import dev.weft.spi.SchedulerWaiter;
-import static java.util.stream.Collectors.joining;
-
-import dev.weft.Body;
-import dev.weft.Task;
 import dev.weft.spi.SchedulerClock;
+import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.TaskOwner;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One simulated run: a scheduler that outlives its main task, and the ways in which it can fail. */
@@ -72,7 +71,8 @@ final class SimulatedRun implements TaskOwner, SchedulerCore.Parts {
         this.chooser = chooser;
         this.detail = detail;
         this.trace = trace;
-        this.scheduler = new SchedulerCore(SimulationCarrier.SETTINGS, SchedulerCore.Mode.SIMULATED, simulator.backend, clock, this);
+        this.scheduler = new SchedulerCore(
+                SimulationCarrier.SETTINGS, SchedulerCore.Mode.SIMULATED, simulator.backend, clock, this);
         this.loop = (SimulatedLoop) scheduler.dispatcher;
     }
 

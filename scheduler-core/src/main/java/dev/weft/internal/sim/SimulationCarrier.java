@@ -1,9 +1,9 @@
 package dev.weft.internal.sim;
 
+import dev.weft.Backend;
+import dev.weft.Body;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.engine.CarrierEngine;
-import dev.weft.internal.engine.ContinuationEngine;
-import dev.weft.internal.engine.VirtualEngine;
 import dev.weft.internal.jdk.Continuations;
 import dev.weft.internal.jdk.VirtualThreads;
 import dev.weft.internal.launch.Backends;
@@ -11,10 +11,6 @@ import dev.weft.internal.loop.CarrierTask;
 import dev.weft.internal.task.Carrier;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.task.Waiter;
-import dev.weft.internal.util.OwnThread;
-
-import dev.weft.Backend;
-import dev.weft.Body;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

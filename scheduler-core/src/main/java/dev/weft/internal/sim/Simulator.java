@@ -1,11 +1,10 @@
 package dev.weft.internal.sim;
 
-import dev.weft.internal.report.UserFrames;
-import dev.weft.internal.util.Text;
-
 import dev.weft.Backend;
 import dev.weft.Body;
 import dev.weft.Task;
+import dev.weft.internal.report.UserFrames;
+import dev.weft.internal.util.Text;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

@@ -2,7 +2,6 @@ package dev.weft.internal.sim;
 
 import dev.weft.internal.trace.TraceData;
 import dev.weft.internal.trace.TraceFile;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,11 +6,9 @@ import dev.weft.internal.task.TaskState;
 import dev.weft.internal.task.Waiter;
 import dev.weft.internal.util.Text;
 import dev.weft.internal.util.TinyLock;
-
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import java.util.LinkedHashMap;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -39,8 +37,7 @@ public final class CallSites implements Waiter.CheckpointProbe {
     @Override
     public void passed(Operation operation, @Nullable Guard on) {
         if (!(on instanceof GuardState guard)) return;
-        boolean mayAcquire = operation.kind() != Operation.Kind.IMMEDIATE
-                || Text.hasWord(operation.name(), "try");
+        boolean mayAcquire = operation.kind() != Operation.Kind.IMMEDIATE || Text.hasWord(operation.name(), "try");
         if (!mayAcquire || guard.describer == GuardState.NOTHING_TO_ADD) return;
         var here = new Throwable();
         lock.lock();

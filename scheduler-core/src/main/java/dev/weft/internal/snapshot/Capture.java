@@ -1,5 +1,10 @@
 package dev.weft.internal.snapshot;
 
+import dev.weft.diagnostics.Snapshot;
+import dev.weft.diagnostics.Snapshot.Step;
+import dev.weft.diagnostics.TaskInfo;
+import dev.weft.diagnostics.TaskInfo.State;
+import dev.weft.diagnostics.WaitInfo;
 import dev.weft.internal.calls.BlockingCall;
 import dev.weft.internal.jdk.JdkCalls;
 import dev.weft.internal.jdk.LockWait;
@@ -14,12 +19,6 @@ import dev.weft.internal.task.GuardState;
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.time.CoarseClock;
-
-import dev.weft.diagnostics.Snapshot;
-import dev.weft.diagnostics.Snapshot.Step;
-import dev.weft.diagnostics.TaskInfo;
-import dev.weft.diagnostics.TaskInfo.State;
-import dev.weft.diagnostics.WaitInfo;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -31,7 +30,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Copies tasks into one snapshot. It tolerates tasks that run meanwhile; {@link Snapshots} says when they cannot. */
@@ -103,8 +101,7 @@ public final class Capture {
         this.look = withStacks ? Look.thorough(scheduler) : Look.forCycles(scheduler);
     }
 
-    static Snapshot of(
-            SchedulerCore scheduler, List<TaskState> tasks, StackReader stackOf) {
+    static Snapshot of(SchedulerCore scheduler, List<TaskState> tasks, StackReader stackOf) {
         return new Capture(scheduler, tasks.size(), stackOf).survey(tasks).snapshot();
     }
 
@@ -214,7 +211,8 @@ public final class Capture {
         Thread owner = wait.owner();
         open |= owner == null || isLiveOutsider(look.partyOn(owner));
         // Bare continuations hold a JDK lock in their carrier's name, so whichever holds it needs the carrier back.
-        String role = owner instanceof Carrier carrier && carrier.running() != null ? "held on the carrier kept" : "held";
+        String role =
+                owner instanceof Carrier carrier && carrier.running() != null ? "held on the carrier kept" : "held";
         return new Records.WaitRecord(
                 primitiveIds.computeIfAbsent(Arrays.asList(wait.lock(), owner), _ -> primitiveIds.size() + 1),
                 wait.lock(),
@@ -226,7 +224,9 @@ public final class Capture {
 
     private WaitInfo.Blocker describe(WaitFacts.Blocker blocker, GuardState guard) {
         StackTraceElement since = null;
-        if (blocker.holds() && blocker.waiter() instanceof TaskState task && CallSites.of(task) instanceof CallSites at) {
+        if (blocker.holds()
+                && blocker.waiter() instanceof TaskState task
+                && CallSites.of(task) instanceof CallSites at) {
             since = at.heldSince(guard, task.isUnclaimed() && task.waitingOn() == guard);
         }
         Party party = Party.of(blocker.waiter());

@@ -2,7 +2,6 @@ package dev.weft.internal.snapshot;
 
 import dev.weft.internal.task.Lifecycle;
 import dev.weft.internal.task.SchedulerCore;
-
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;

@@ -1,18 +1,16 @@
 package dev.weft.internal.snapshot;
 
+import dev.weft.diagnostics.TaskInfo.State;
 import dev.weft.internal.engine.JobThread;
 import dev.weft.internal.jdk.AllThreads;
 import dev.weft.internal.jdk.LockOwners;
 import dev.weft.internal.jdk.LockWait;
-import dev.weft.internal.jdk.VirtualThreads;
 import dev.weft.internal.monitoring.ManagedLocks;
 import dev.weft.internal.task.Carrier;
 import dev.weft.internal.task.OutsideWaiter;
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.task.Waiter;
-
-import dev.weft.diagnostics.TaskInfo.State;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.IdentityHashMap;

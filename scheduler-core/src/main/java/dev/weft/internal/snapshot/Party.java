@@ -1,11 +1,10 @@
 package dev.weft.internal.snapshot;
 
+import dev.weft.diagnostics.TaskInfo.State;
 import dev.weft.internal.task.Carrier;
 import dev.weft.internal.task.OutsideWaiter;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.task.Waiter;
-
-import dev.weft.diagnostics.TaskInfo.State;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +16,7 @@ public record Party(@Nullable TaskState task, @Nullable Thread ordinary) {
     }
 
     /** Returns the thread that shows its JDK waits. A bare continuation has one only while it keeps the carrier. */
-    public @Nullable
-    Thread thread() {
+    public @Nullable Thread thread() {
         if (task == null) return ordinary;
         if (task.thread() != null) return task.thread();
         Carrier carrier = task.core().dispatcher.carrier;

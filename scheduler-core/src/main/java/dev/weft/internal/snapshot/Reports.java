@@ -1,16 +1,15 @@
 package dev.weft.internal.snapshot;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.weft.DeadlockException;
+import dev.weft.diagnostics.Snapshot;
 import dev.weft.internal.jdk.LockWait;
 import dev.weft.internal.report.Diagnosis;
 import dev.weft.internal.report.TextReport;
 import dev.weft.internal.report.WaitGraph;
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.TaskState;
-
-import static java.util.stream.Collectors.joining;
-
-import dev.weft.DeadlockException;
-import dev.weft.diagnostics.Snapshot;
 import java.util.List;
 
 /** Describes a scheduler's tasks for people. Every method works from any thread. */

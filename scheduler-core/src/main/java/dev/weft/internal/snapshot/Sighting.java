@@ -1,8 +1,7 @@
 package dev.weft.internal.snapshot;
 
-import dev.weft.internal.jdk.LockWait;
-
 import dev.weft.diagnostics.TaskInfo.State;
+import dev.weft.internal.jdk.LockWait;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalInt;

@@ -1,10 +1,9 @@
 package dev.weft.internal.snapshot;
 
+import dev.weft.diagnostics.Snapshot;
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.time.CoarseClock;
-
-import dev.weft.diagnostics.Snapshot;
 import java.util.List;
 import java.util.function.Supplier;
 

@@ -2,7 +2,6 @@ package dev.weft.internal.snapshot;
 
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.Waiter;
-
 import dev.weft.spi.Operation;
 import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.WaitDescription;

@@ -2,7 +2,6 @@ package dev.weft.internal.snapshot;
 
 import dev.weft.internal.task.GuardState;
 import dev.weft.internal.task.Waiter;
-
 import dev.weft.spi.Operation;
 import dev.weft.spi.Selectable;
 import java.util.ArrayList;

@@ -1,7 +1,6 @@
 package dev.weft.internal.task;
 
 import dev.weft.internal.util.Log;
-
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.function.Consumer;

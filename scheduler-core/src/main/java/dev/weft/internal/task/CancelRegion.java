@@ -1,7 +1,6 @@
 package dev.weft.internal.task;
 
 import dev.weft.internal.time.DeadlineAction;
-
 import dev.weft.spi.CancelScope;
 import dev.weft.spi.Guard;
 import dev.weft.spi.SchedulerClock;

@@ -1,11 +1,10 @@
 package dev.weft.internal.task;
 
+import dev.weft.Body;
+import dev.weft.ValueBody;
 import dev.weft.internal.jdk.Interrupts;
 import dev.weft.internal.jdk.JdkWaits;
 import dev.weft.internal.util.TinyLock;
-
-import dev.weft.Body;
-import dev.weft.ValueBody;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -163,7 +162,9 @@ public final class Cancellation {
     /** Under the lock: takes the actions of a level's scopes from a depth inward, outermost first. */
     private @Nullable List<Runnable> takeActions(CancelLevel target, int depth) {
         List<Runnable> taken = null;
-        for (CancelRegion scope = innermostWithAction; scope != null && scope.depth >= depth; scope = scope.outerWithAction) {
+        for (CancelRegion scope = innermostWithAction;
+                scope != null && scope.depth >= depth;
+                scope = scope.outerWithAction) {
             Runnable action = scope.action;
             if (action == null || scope.level != target) continue;
             scope.action = null;

@@ -2,7 +2,6 @@ package dev.weft.internal.task;
 
 import dev.weft.internal.jdk.VirtualThreads;
 import dev.weft.internal.util.OwnThread;
-
 import org.jspecify.annotations.Nullable;
 
 /** A scheduler's own thread. On the single-carrier backends every task runs on it. */
@@ -24,8 +23,7 @@ public final class Carrier extends OwnThread {
         return true;
     }
 
-    public @Nullable
-    TaskState running() {
+    public @Nullable TaskState running() {
         return running;
     }
 
@@ -43,7 +41,9 @@ public final class Carrier extends OwnThread {
     public static @Nullable TaskState taskOn(Thread thread) {
         if (thread instanceof Carrier carrier) return carrier.running;
         // A virtual thread constructed inside a task inherits that task as its executor.
-        if (VirtualThreads.USABLE && VirtualThreads.executorOf(thread) instanceof TaskState task && task.thread == thread) {
+        if (VirtualThreads.USABLE
+                && VirtualThreads.executorOf(thread) instanceof TaskState task
+                && task.thread == thread) {
             return task;
         }
         return null;

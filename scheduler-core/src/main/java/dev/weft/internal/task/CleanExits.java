@@ -3,7 +3,6 @@ package dev.weft.internal.task;
 import dev.weft.internal.jdk.JdkWaits;
 import dev.weft.internal.util.Suppression;
 import dev.weft.internal.util.WeakIdentitySet;
-
 import java.io.InterruptedIOException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;

@@ -1,7 +1,6 @@
 package dev.weft.internal.task;
 
 import dev.weft.internal.util.Fields;
-
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import java.lang.invoke.MethodHandles;

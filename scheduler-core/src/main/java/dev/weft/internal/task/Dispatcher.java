@@ -1,11 +1,8 @@
 package dev.weft.internal.task;
 
-import dev.weft.internal.time.DeadlineKeeper;
-
 import dev.weft.Body;
-import dev.weft.diagnostics.Counters;
+import dev.weft.internal.time.DeadlineKeeper;
 import dev.weft.spi.TaskOwner;
-import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +28,8 @@ public abstract class Dispatcher {
     protected abstract void run();
 
     /** Spawns from any thread. Returns null if the scheduler has ended. */
-    protected abstract @Nullable TaskState spawn(Waiter spawner, @Nullable String name, Body<?> body, @Nullable TaskOwner owner);
+    protected abstract @Nullable TaskState spawn(
+            Waiter spawner, @Nullable String name, Body<?> body, @Nullable TaskOwner owner);
 
     /** From any thread, once the scheduler is stopping. Tasks spawned later start cancelled. */
     protected abstract void cancelAll();

@@ -1,13 +1,12 @@
 package dev.weft.internal.task;
 
+import dev.weft.Task;
+import dev.weft.TaskFailedException;
 import dev.weft.internal.util.Log;
 import dev.weft.internal.util.MemoryReserve;
 import dev.weft.internal.util.Suppression;
 import dev.weft.internal.util.Text;
 import dev.weft.internal.util.TinyLock;
-
-import dev.weft.TaskFailedException;
-import dev.weft.Task;
 import dev.weft.spi.TaskOwner;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,8 +80,7 @@ public final class FailureRouter {
     }
 
     /** Returns the failure that is ending the run, or null. */
-    public @Nullable
-    Throwable first() {
+    public @Nullable Throwable first() {
         lock.lock();
         try {
             return fatal.isEmpty() ? null : fatal.getFirst();
@@ -92,8 +90,7 @@ public final class FailureRouter {
     }
 
     /** Returns the first failure with the later ones suppressed on it, to the first caller only; otherwise null. */
-    public @Nullable
-    Throwable take() {
+    public @Nullable Throwable take() {
         lock.lock();
         try {
             if (taken) return null;

@@ -4,7 +4,6 @@ import dev.weft.internal.util.Fields;
 import dev.weft.internal.util.Log;
 import dev.weft.internal.util.SpinLock;
 import dev.weft.internal.util.Text;
-
 import dev.weft.spi.Guard;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -98,8 +97,7 @@ public final class GuardState extends Guard implements SpinLock {
     }
 
     /** Returns the name that the user gave, or null. */
-    public @Nullable
-    String givenName() {
+    public @Nullable String givenName() {
         return name;
     }
 

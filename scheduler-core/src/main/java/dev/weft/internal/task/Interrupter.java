@@ -2,7 +2,6 @@ package dev.weft.internal.task;
 
 import dev.weft.internal.time.TimeSource;
 import dev.weft.internal.util.OwnThread;
-
 import java.util.Comparator;
 import java.util.PriorityQueue;
 import java.util.Queue;

@@ -1,10 +1,7 @@
 package dev.weft.internal.task;
 
-import dev.weft.internal.time.CoarseClock;
-
 import dev.weft.DeadlockException;
-import dev.weft.diagnostics.Counters;
-import dev.weft.spi.SchedulerClock;
+import dev.weft.internal.time.CoarseClock;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;

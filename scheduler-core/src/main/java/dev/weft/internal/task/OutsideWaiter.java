@@ -4,7 +4,6 @@ import dev.weft.internal.time.DeadlineKeeper;
 import dev.weft.internal.time.SharedTimer;
 import dev.weft.internal.time.TimeSource;
 import dev.weft.internal.util.Text;
-
 import dev.weft.spi.SchedulerClock;
 
 /** The waiter of a thread that is no task. */

@@ -1,9 +1,6 @@
 package dev.weft.internal.task;
 
 import dev.weft.spi.Refund;
-import dev.weft.spi.SchedulerWaiter.SingleCarrier;
-import java.util.IdentityHashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the refunds that a waiter has offered, and makes them when it cannot run. */

@@ -1,33 +1,22 @@
 package dev.weft.internal.task;
 
-import dev.weft.internal.config.DecoratedWork;
-import dev.weft.internal.config.Settings;
-import dev.weft.internal.engine.CarrierEngine;
-import dev.weft.internal.engine.ContinuationEngine;
-import dev.weft.internal.engine.ThreadEngine;
-import dev.weft.internal.engine.VirtualEngine;
-import dev.weft.internal.hooks.Observer;
-import dev.weft.internal.time.TimeSource;
-import dev.weft.internal.util.OwnThread;
-import dev.weft.internal.util.Text;
-
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Function;
-import java.util.List;
 import dev.weft.Backend;
 import dev.weft.Body;
 import dev.weft.Scheduler;
 import dev.weft.Task;
-import dev.weft.diagnostics.Counters;
-import dev.weft.diagnostics.Snapshot;
+import dev.weft.internal.config.DecoratedWork;
+import dev.weft.internal.config.Settings;
+import dev.weft.internal.hooks.Observer;
+import dev.weft.internal.time.TimeSource;
+import dev.weft.internal.util.Text;
 import dev.weft.spi.Operation;
-import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.TaskOwner;
-import java.time.Duration;
-import java.util.Locale;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One scheduler: what it was set up with, its parts, and the spawning of its tasks. */

@@ -1,7 +1,6 @@
 package dev.weft.internal.task;
 
 import dev.weft.internal.util.TinyLock;
-
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;

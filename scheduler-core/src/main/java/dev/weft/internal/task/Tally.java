@@ -1,8 +1,7 @@
 package dev.weft.internal.task;
 
-import dev.weft.internal.report.Records;
-
 import dev.weft.diagnostics.Counters;
+import dev.weft.internal.report.Records;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 

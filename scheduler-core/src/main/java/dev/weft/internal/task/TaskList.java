@@ -24,13 +24,11 @@ public final class TaskList {
         return ended;
     }
 
-    public @Nullable
-    TaskState oldest() {
+    public @Nullable TaskState oldest() {
         return oldest;
     }
 
-    public @Nullable
-    TaskState youngest() {
+    public @Nullable TaskState youngest() {
         return youngest;
     }
 

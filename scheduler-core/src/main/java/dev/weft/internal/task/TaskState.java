@@ -1,15 +1,14 @@
 package dev.weft.internal.task;
 
+import dev.weft.Body;
+import dev.weft.Task;
+import dev.weft.diagnostics.TaskInfo;
 import dev.weft.internal.engine.Job;
 import dev.weft.internal.hooks.Observer;
 import dev.weft.internal.time.DeadlineKeeper;
 import dev.weft.internal.util.Fields;
 import dev.weft.internal.util.MemoryReserve;
 import dev.weft.internal.util.Text;
-
-import dev.weft.Body;
-import dev.weft.Task;
-import dev.weft.diagnostics.TaskInfo;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
@@ -51,7 +50,8 @@ public abstract class TaskState extends Waiter implements Job {
     TaskState younger;
 
     @SuppressWarnings("this-escape") // the handle only stores the reference
-    protected TaskState(SchedulerCore scheduler, long id, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
+    protected TaskState(
+            SchedulerCore scheduler, long id, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
         super(scheduler);
         this.id = id;
         this.givenName = name;
@@ -142,7 +142,8 @@ public abstract class TaskState extends Waiter implements Job {
     public final boolean reportsCancelled() {
         if (!isCancelled()) return false;
         core().lifecycle.finishCancelling();
-        if (Waiter.ofCaller() == this && !cold().cancellation.isShielded()) cold().cancellation.tell();
+        if (Waiter.ofCaller() == this && !cold().cancellation.isShielded())
+            cold().cancellation.tell();
         return true;
     }
 

@@ -1,7 +1,6 @@
 package dev.weft.internal.task;
 
 import dev.weft.internal.time.TimeSource;
-
 import dev.weft.spi.Outcome;
 import dev.weft.spi.SchedulerClock;
 import java.util.concurrent.locks.LockSupport;

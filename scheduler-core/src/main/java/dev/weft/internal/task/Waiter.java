@@ -1,12 +1,11 @@
 package dev.weft.internal.task;
 
+import dev.weft.Body;
 import dev.weft.internal.engine.JobThread;
 import dev.weft.internal.time.CoarseClock;
 import dev.weft.internal.time.DeadlineKeeper;
 import dev.weft.internal.util.Fields;
 import dev.weft.internal.util.TinyLock;
-
-import dev.weft.Body;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
@@ -265,7 +264,8 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
             throw cancellation(operation, guard);
         }
         if ((attention & PROBED) != 0 && probe() instanceof CheckpointProbe probe) probe.passed(operation, guard);
-        if (this instanceof TaskState task && task.isObserved()) task.observer().operation(task.handle, operation, guard);
+        if (this instanceof TaskState task && task.isObserved())
+            task.observer().operation(task.handle, operation, guard);
     }
 
     /** In the waiter: throws if it has been cancelled since its checkpoint. Never switches. */
@@ -537,7 +537,8 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
             CleanExits.keepAsFailure(escaped);
             throw escaped;
         } finally {
-            if (scheduler != null && !coldState.cancellation.isShielded()) scheduler.lifecycle.shelters.close(coldState);
+            if (scheduler != null && !coldState.cancellation.isShielded())
+                scheduler.lifecycle.shelters.close(coldState);
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.weft.internal.threads;
 
+import dev.weft.Body;
+import dev.weft.diagnostics.Counters;
 import dev.weft.internal.engine.ThreadEngine;
 import dev.weft.internal.task.Carrier;
 import dev.weft.internal.task.Census;
@@ -14,16 +16,13 @@ import dev.weft.internal.time.CoarseClock;
 import dev.weft.internal.time.DeadlineKeeper;
 import dev.weft.internal.time.SharedTimer;
 import dev.weft.internal.util.TinyLock;
-
-import java.util.function.Function;
-import dev.weft.Body;
-import dev.weft.diagnostics.Counters;
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.TaskOwner;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -83,8 +82,8 @@ public final class ThreadDispatcher extends Dispatcher implements Census, Judge.
     }
 
     @Override
-    protected @Nullable
-    TaskState spawn(Waiter spawner, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
+    protected @Nullable TaskState spawn(
+            Waiter spawner, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
         var task = new ThreadTask(this, lastId.incrementAndGet(), name, body, owner);
         task.inheritShelter(spawner);
         boolean admitted = false;
@@ -169,7 +168,8 @@ public final class ThreadDispatcher extends Dispatcher implements Census, Judge.
     @Override
     protected void abandon() {
         abandoned = true;
-        tasks().forEach(task -> LockSupport.unpark(task.thread())); // each parks again, with the blocker of its new state
+        tasks().forEach(task ->
+                LockSupport.unpark(task.thread())); // each parks again, with the blocker of its new state
         recheck();
     }
 

@@ -1,14 +1,13 @@
 package dev.weft.internal.threads;
 
+import dev.weft.Body;
+import dev.weft.diagnostics.TaskInfo;
 import dev.weft.internal.task.Spinner;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.task.ThreadParking;
 import dev.weft.internal.task.ThreadWaiters;
 import dev.weft.internal.task.Waiter;
 import dev.weft.internal.time.CoarseClock;
-
-import dev.weft.Body;
-import dev.weft.diagnostics.TaskInfo;
 import dev.weft.spi.TaskOwner;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,6 @@
 package dev.weft.internal.time;
 
 import dev.weft.internal.util.TinyLock;
-
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;

@@ -2,7 +2,6 @@ package dev.weft.internal.time;
 
 import dev.weft.internal.util.Log;
 import dev.weft.internal.util.OwnThread;
-
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;

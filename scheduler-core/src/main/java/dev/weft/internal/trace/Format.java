@@ -1,10 +1,9 @@
 package dev.weft.internal.trace;
 
-import dev.weft.internal.report.UserFrames;
-
 import dev.weft.diagnostics.Snapshot;
 import dev.weft.diagnostics.TaskInfo;
 import dev.weft.diagnostics.WaitInfo;
+import dev.weft.internal.report.UserFrames;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.ArrayList;

@@ -1,7 +1,6 @@
 package dev.weft.internal.trace;
 
 import dev.weft.internal.report.Json;
-
 import java.io.IOException;
 import java.io.Writer;
 import java.util.List;

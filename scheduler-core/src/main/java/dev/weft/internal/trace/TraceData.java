@@ -1,10 +1,9 @@
 package dev.weft.internal.trace;
 
-import dev.weft.internal.util.Text;
-
 import dev.weft.DeadlockException;
 import dev.weft.diagnostics.Snapshot;
 import dev.weft.diagnostics.TaskInfo;
+import dev.weft.internal.util.Text;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStreamWriter;

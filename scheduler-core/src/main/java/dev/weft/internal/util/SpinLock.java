@@ -1,7 +1,6 @@
 package dev.weft.internal.util;
 
 import dev.weft.internal.jdk.VirtualThreads;
-
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 

@@ -1,7 +1,7 @@
 package dev.weft.internal.util;
 
-import java.util.regex.Pattern;
 import java.util.Arrays;
+import java.util.regex.Pattern;
 
 /** Keeps users' names and exceptions from breaking a message. */
 public final class Text {

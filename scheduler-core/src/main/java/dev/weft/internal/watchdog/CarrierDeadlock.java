@@ -1,5 +1,7 @@
 package dev.weft.internal.watchdog;
 
+import dev.weft.DeadlockException;
+import dev.weft.diagnostics.Snapshot;
 import dev.weft.internal.jdk.AllThreads;
 import dev.weft.internal.jdk.ClassInitializers;
 import dev.weft.internal.jdk.ClassInitializers.Initializer;
@@ -17,9 +19,6 @@ import dev.weft.internal.task.Carrier;
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.util.Log;
 import dev.weft.internal.util.Text;
-
-import dev.weft.DeadlockException;
-import dev.weft.diagnostics.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.AbstractQueuedLongSynchronizer;

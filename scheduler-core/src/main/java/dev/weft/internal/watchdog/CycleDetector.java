@@ -1,5 +1,8 @@
 package dev.weft.internal.watchdog;
 
+import dev.weft.diagnostics.Snapshot;
+import dev.weft.diagnostics.Snapshot.Step;
+import dev.weft.diagnostics.TaskInfo;
 import dev.weft.internal.config.OnSuspicion;
 import dev.weft.internal.jdk.LockOwners;
 import dev.weft.internal.report.WaitGraph;
@@ -12,10 +15,6 @@ import dev.weft.internal.snapshot.WaitTarget;
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.time.CoarseClock;
-
-import dev.weft.diagnostics.Snapshot;
-import dev.weft.diagnostics.Snapshot.Step;
-import dev.weft.diagnostics.TaskInfo;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -66,8 +65,8 @@ final class CycleDetector {
         for (TaskState task : tasks) {
             TaskInfo.State state = task.observedState();
             // A task that has a processor or a thread of its own can begin a JDK wait without anyone hearing of it.
-            boolean onItsOwn = state == TaskInfo.State.RUNNING
-                    || (state == TaskInfo.State.IN_JDK_WAIT && !task.takesTurns());
+            boolean onItsOwn =
+                    state == TaskInfo.State.RUNNING || (state == TaskInfo.State.IN_JDK_WAIT && !task.takesTurns());
             unseen |= onItsOwn;
             if (!onItsOwn && CoarseClock.ticksSince(task.parkedAt()) < CyclePace.YOUNG_TICKS) continue;
             if (state == TaskInfo.State.PARKED ? WaitTarget.namesSomeone(task, withBlockers) : isHeldUpInJdk(task)) {

@@ -1,12 +1,11 @@
 package dev.weft.internal.watchdog;
 
+import dev.weft.diagnostics.TaskInfo;
 import dev.weft.internal.monitoring.FlightEvents;
 import dev.weft.internal.snapshot.Snapshots;
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.time.CoarseClock;
-
-import dev.weft.diagnostics.TaskInfo;
 import java.util.List;
 
 /** Gives a flight recording one event for each wait that grows old. Parking pays nothing: the inspector finds them. */

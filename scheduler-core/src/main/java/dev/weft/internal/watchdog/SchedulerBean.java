@@ -1,9 +1,8 @@
 package dev.weft.internal.watchdog;
 
+import dev.weft.diagnostics.SchedulerMXBean;
 import dev.weft.internal.snapshot.Snapshots;
 import dev.weft.internal.task.SchedulerCore;
-
-import dev.weft.diagnostics.SchedulerMXBean;
 import java.util.Locale;
 
 /** What JMX shows of a scheduler. Reading a counter holds up no task. */

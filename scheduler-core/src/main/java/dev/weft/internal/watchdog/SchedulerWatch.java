@@ -12,8 +12,6 @@ import dev.weft.internal.task.Lifecycle;
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.time.CoarseClock;
 import dev.weft.internal.util.Log;
-
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -51,9 +49,11 @@ public final class SchedulerWatch implements Lifecycle.Listener {
         this.scheduler = scheduler;
         Settings settings = scheduler.settings;
         int stallTicks = CoarseClock.ticksFor(settings.chosenStallThreshold());
-        this.stalls =
-                scheduler.dispatcher instanceof RunLoop loop ? new StallDetector(loop, stallTicks, this::inspectAlso) : null;
-        this.suspicions = new SuspicionDetector(scheduler, outsiders, CoarseClock.ticksFor(settings.chosenSuspicionThreshold()));
+        this.stalls = scheduler.dispatcher instanceof RunLoop loop
+                ? new StallDetector(loop, stallTicks, this::inspectAlso)
+                : null;
+        this.suspicions =
+                new SuspicionDetector(scheduler, outsiders, CoarseClock.ticksFor(settings.chosenSuspicionThreshold()));
         this.longParks = new LongParks(scheduler, CoarseClock.ticksFor(settings.chosenLongParkThreshold()));
         this.bean = new ManagedScheduler(new SchedulerBean(scheduler), scheduler.id);
     }

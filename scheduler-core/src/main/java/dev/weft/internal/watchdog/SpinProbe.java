@@ -3,11 +3,9 @@ package dev.weft.internal.watchdog;
 import dev.weft.internal.loop.CarrierTask;
 import dev.weft.internal.task.Waiter;
 import dev.weft.internal.util.Text;
-
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import java.util.List;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,8 +45,7 @@ final class SpinProbe implements Waiter.CheckpointProbe {
 
     @Override
     public void passed(Operation operation, @Nullable Guard guard) {
-        boolean isPoll = operation.kind() == Operation.Kind.IMMEDIATE
-                && Text.hasWord(operation.name(), "try");
+        boolean isPoll = operation.kind() == Operation.Kind.IMMEDIATE && Text.hasWord(operation.name(), "try");
         if (isPoll && ++polls == POLLS_IN_A_SPIN) {
             spin = new Spin(Waiter.describe(operation, guard), List.of(new Throwable().getStackTrace()));
         }

@@ -10,7 +10,6 @@ import dev.weft.internal.report.Phrases;
 import dev.weft.internal.report.Stall;
 import dev.weft.internal.time.CoarseClock;
 import dev.weft.internal.util.Log;
-
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;

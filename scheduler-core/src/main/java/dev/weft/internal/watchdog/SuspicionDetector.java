@@ -1,5 +1,7 @@
 package dev.weft.internal.watchdog;
 
+import dev.weft.DeadlockException;
+import dev.weft.diagnostics.Snapshot;
 import dev.weft.internal.config.OnSuspicion;
 import dev.weft.internal.deadlock.Outsiders;
 import dev.weft.internal.deadlock.Sleep;
@@ -11,9 +13,6 @@ import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.time.CoarseClock;
 import dev.weft.internal.util.Log;
-
-import dev.weft.DeadlockException;
-import dev.weft.diagnostics.Snapshot;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;

@@ -4,7 +4,6 @@ import dev.weft.internal.monitoring.FlightEvents;
 import dev.weft.internal.time.CoarseClock;
 import dev.weft.internal.util.Log;
 import dev.weft.internal.util.OwnThread;
-
 import java.util.Arrays;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -12,7 +11,6 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The JVM's one watchdog thread. It moves the {@link CoarseClock}, and glances at each scheduler on every tick. */

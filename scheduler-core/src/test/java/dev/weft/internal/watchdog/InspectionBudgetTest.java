@@ -1,9 +1,9 @@
 package dev.weft.internal.watchdog;
 
-import dev.weft.internal.time.CoarseClock;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weft.internal.time.CoarseClock;
 import org.junit.jupiter.api.Test;
 
 class InspectionBudgetTest {
