@@ -16,6 +16,7 @@ import dev.weft.examples.frames.Frames;
 import dev.weft.examples.goker.GoKer;
 import dev.weft.examples.hash.Hash;
 import dev.weft.examples.raft.Raft;
+import dev.weft.examples.service.Service;
 import dev.weft.examples.watchdog.Stall;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,6 +30,7 @@ final class Catalogue {
         examples.add(new Sieve());
         examples.add(new WorkerPool());
         examples.add(new Chat());
+        examples.add(new Service());
         examples.add(new Hash());
         examples.add(new Frames());
         examples.add(new GoKer());

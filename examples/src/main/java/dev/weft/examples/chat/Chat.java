@@ -38,22 +38,16 @@ public final class Chat extends Example {
         requireRange("--port", port, 0, 65_535);
         requireRange("--idle", idleSeconds, 1, Integer.MAX_VALUE);
 
-        // Shared, because the JVM's shutdown thread uses them.
-        var stop = new Signal().named("stop").shared();
-        var stopped = new Signal().named("stopped").shared();
+        var limits = Limits.withIdle(Duration.ofSeconds(idleSeconds));
         try (ServerSocketChannel listener = ChatServer.listen(port)) {
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-                stop.fire();
-                stopped.awaitWithin(Duration.ofSeconds(10));
-            }));
-            String host = listener.socket().getInetAddress().getHostAddress();
-            System.out.println("Join with: nc " + host + " " + listener.socket().getLocalPort());
-            var limits = Limits.withIdle(Duration.ofSeconds(idleSeconds));
-            scheduler.run(() -> new ChatServer(listener, limits, stop).serve());
+            scheduler.shutdownGrace(Duration.ofSeconds(10)).run(() -> {
+                var server = new ChatServer(listener, limits, Signal.onShutdown());
+                String host = listener.socket().getInetAddress().getHostAddress();
+                System.out.println("Join with: nc " + host + " " + listener.socket().getLocalPort());
+                server.serve();
+            });
         } catch (BindException e) {
             throw new ExampleFailure("chat: port " + port + ": " + e.getMessage() + ". Choose another with --port.", e);
-        } finally {
-            stopped.fire();
         }
     }
 }

@@ -50,7 +50,7 @@ final class Session implements Hub.Member {
     }
 
     void serve() {
-        MDC.put("client", name); // each task has its own MDC
+        MDC.put("id", name); // each task has its own MDC
         try (socket) {
             LOG.info("connected from {}", socket.getRemoteAddress());
             Group.<RuntimeException>run(group -> {
@@ -133,7 +133,7 @@ final class Session implements Hub.Member {
     }
 
     private void useSocket(Body<IOException> io) {
-        MDC.put("client", name);
+        MDC.put("id", name);
         try {
             io.run();
         } catch (IOException e) {
