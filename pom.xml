@@ -16,6 +16,7 @@
     <module>sync-primitives</module>
     <module>test-kit</module>
     <module>examples</module>
+    <module>integration-tests</module>
     <module>stress</module>
   </modules>
 

@@ -10,13 +10,16 @@
   </parent>
 
   <artifactId>examples</artifactId>
-  <description>Runnable examples, and the tests that span every module: layering and documentation.</description>
+  <description>Runnable examples.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
     <maven.source.skip>true</maven.source.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
+    <!-- Lets CI leave out these tests alone when it builds the examples for integration-tests. -->
+    <examples.skipTests>false</examples.skipTests>
+    <skipTests>${examples.skipTests}</skipTests>
   </properties>
 
   <dependencies>
@@ -60,21 +63,6 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.commonmark</groupId>
-      <artifactId>commonmark</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.junit.platform</groupId>
-      <artifactId>junit-platform-launcher</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>io.opentelemetry</groupId>
       <artifactId>opentelemetry-sdk-trace</artifactId>
       <scope>test</scope>
@@ -88,35 +76,6 @@
 
   <build>
     <plugins>
-      <plugin>
-        <!-- For OldSlf4jTest, which runs a JVM with these in place of the versions on the class path. -->
-        <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.8.1</version>
-        <executions>
-          <execution>
-            <phase>process-test-resources</phase>
-            <goals>
-              <goal>copy</goal>
-            </goals>
-            <configuration>
-              <skip>${maven.test.skip}</skip>
-              <outputDirectory>${project.build.directory}/slf4j-1.7</outputDirectory>
-              <artifactItems>
-                <artifactItem>
-                  <groupId>org.slf4j</groupId>
-                  <artifactId>slf4j-api</artifactId>
-                  <version>1.7.36</version>
-                </artifactItem>
-                <artifactItem>
-                  <groupId>org.slf4j</groupId>
-                  <artifactId>slf4j-simple</artifactId>
-                  <version>1.7.36</version>
-                </artifactItem>
-              </artifactItems>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>

@@ -55,7 +55,7 @@ record Check(String name, List<String> command, Pattern report) {
                 root.resolve("weft"),
                 "mvn",
                 "--batch-mode",
-                "--projects=sync-primitives",
+                "--projects=integration-tests",
                 "--also-make",
                 "-Dtest=dev.weft.hazards.ScaleTest",
                 "-Dsurefire.failIfNoSpecifiedTests=false",

@@ -1,4 +1,4 @@
-package dev.weft.examples.docs;
+package dev.weft.docs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;

@@ -1,9 +1,8 @@
-package dev.weft.hazards;
+package dev.weft;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.weft.Weft;
 import dev.weft.testing.ForkedJvm;
 import java.io.IOException;
 import java.lang.classfile.ClassFile;

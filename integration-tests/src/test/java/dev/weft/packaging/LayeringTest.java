@@ -1,4 +1,4 @@
-package dev.weft.examples;
+package dev.weft.packaging;
 
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.base.DescribedPredicate.not;

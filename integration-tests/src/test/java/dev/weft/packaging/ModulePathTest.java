@@ -1,4 +1,4 @@
-package dev.weft.examples;
+package dev.weft.packaging;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

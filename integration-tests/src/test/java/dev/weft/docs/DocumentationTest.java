@@ -1,4 +1,4 @@
-package dev.weft.examples.docs;
+package dev.weft.docs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

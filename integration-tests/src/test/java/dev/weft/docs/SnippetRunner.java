@@ -1,10 +1,10 @@
-package dev.weft.examples.docs;
+package dev.weft.docs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass;
 
-import dev.weft.examples.Launches;
+import dev.weft.testing.Console;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -27,7 +27,7 @@ final class SnippetRunner {
         var failure = new AtomicReference<Throwable>();
         String printed;
         try (var loader = new URLClassLoader(new URL[] {directory.toUri().toURL()}, Snippet.class.getClassLoader())) {
-            printed = Launches.capture(() -> {
+            printed = Console.capture(() -> {
                         failure.set(catchThrowable(() -> run(loader.loadClass(name))));
                         return 0;
                     })

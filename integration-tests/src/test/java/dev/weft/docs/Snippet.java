@@ -1,4 +1,4 @@
-package dev.weft.examples.docs;
+package dev.weft.docs;
 
 import java.util.ArrayList;
 import java.util.List;
