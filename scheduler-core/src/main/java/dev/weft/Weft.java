@@ -105,7 +105,7 @@ public final class Weft {
 
     /**
      * Waits for a stage and returns its value, or fails as {@link java.util.concurrent.CompletableFuture#join} would. It
-     * is never part of a deadlock. May switch; cancelling the caller leaves the stage alone.
+     * is part of a deadlock only if nothing in the JVM is left to complete the stage. May switch; cancelling the caller leaves the stage alone.
      */
     public static <T extends @Nullable Object> T await(CompletionStage<T> stage) {
         return TaskCalls.await(stage);

@@ -1,5 +1,6 @@
 package dev.weft;
 
+import java.util.stream.Stream;
 import static dev.weft.Weft.go;
 import static dev.weft.Weft.yieldNow;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -87,6 +88,37 @@ class LockConvoyTest {
             all.forEach(Task::join);
         });
         assertThat(order).hasSize(tasks + 1);
+    }
+
+    /** As above. Such is a lock for each connection, whose owner is in a system call and so looks busy. */
+    @Test
+    void slowOwnersOfManyLocksHoldUpTheOthersOnceToo() {
+        List<ReentrantLock> locks = Stream.generate(ReentrantLock::new).limit(3_000).toList();
+        var queued = new AtomicInteger();
+        var taken = new AtomicInteger();
+        heldByAThreadWhile(() -> {
+            locks.forEach(ReentrantLock::lock);
+            queued.set(1);
+            while (queued.get() <= locks.size()) Thread.onSpinWait();
+            locks.forEach(ReentrantLock::unlock);
+        });
+        while (queued.get() == 0) Thread.onSpinWait();
+        Runs.run(Backend.VIRTUAL, () -> {
+            List<Task> all = new ArrayList<>();
+            for (ReentrantLock own : locks) {
+                all.add(go(() -> {
+                    queued.incrementAndGet();
+                    own.lock();
+                    try {
+                        taken.incrementAndGet();
+                    } finally {
+                        own.unlock();
+                    }
+                }));
+            }
+            all.forEach(Task::join);
+        });
+        assertThat(taken).hasValue(locks.size());
     }
 
     /** As above, a wait in each round would take longer than a test may. */

@@ -1,9 +1,9 @@
 package dev.weft.futex;
 
+import dev.weft.support.TurnRefund;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
-import dev.weft.spi.Refund;
 import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.WaitDescription;
 import dev.weft.spi.WaitNode;
@@ -37,7 +37,6 @@ public final class ParkingSpot {
 
     private final Guard guard = Guard.of("ParkingSpot", this::describe);
     private final AddressTable queues = new AddressTable(guard); // under guard
-    private final Refund refund = this::passWakeOn;
     private final MemorySegment memory;
 
     private ParkingSpot(MemorySegment memory) {
@@ -185,22 +184,30 @@ public final class ParkingSpot {
         try {
             // If a wake drops the node of a waiter that gave up, the queue may move on to another address. The node
             // is in no queue by then, so withdrawing it from this one does no harm.
-            return queue.await(node, deadline, refund) == Outcome.WOKEN ? WaitResult.WOKEN : WaitResult.TIMED_OUT;
+            Outcome outcome = queue.await(node, deadline, new WakeRefund(queue));
+            return outcome == Outcome.TIMED_OUT ? WaitResult.TIMED_OUT : WaitResult.WOKEN;
         } finally {
             if (!node.isClaimed()) forgetIfIdle(address);
         }
     }
 
-    /** Gives the wake that an abandoned waiter took to the next one that it fits. */
-    private void passWakeOn(WaitNode node) {
-        Object mask;
-        guard.lock();
-        try {
-            mask = node.value();
-        } finally {
-            guard.unlock();
+    /** Gives the wake of a waiter that cannot run to the next one that it fits as well. */
+    private final class WakeRefund extends TurnRefund {
+        WakeRefund(WaitQueue queue) {
+            super(guard, queue);
         }
-        if (mask instanceof Integer bits) wakeOldest(node.number(), 1, bits);
+
+        @Override
+        public void refund(WaitNode node) {
+            Object mask;
+            guard.lock();
+            try {
+                mask = node.value();
+            } finally {
+                guard.unlock();
+            }
+            if (mask instanceof Integer bits) wakeOldest(node.number(), 1, bits);
+        }
     }
 
     // A plain read and a fence, because memory over a byte[] refuses volatile access.

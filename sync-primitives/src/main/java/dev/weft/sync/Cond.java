@@ -1,5 +1,6 @@
 package dev.weft.sync;
 
+import dev.weft.support.TurnRefund;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
@@ -20,8 +21,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Lets the holder of a lock wait for a change to the state that the lock protects: {@code while (!ready) cond.await()}.
  *
- * <p>No wait returns spuriously, but the state may change again before the waiter has the lock back, hence the loop. A
- * signal happens-before the return of the wait that it ends.
+ * <p>No wait returns without a signal, but the state may change again before the waiter has the lock back, hence the
+ * loop. A signal that reaches a task whose host has stopped pumping wakes a waiter outside that scheduler too. A signal
+ * happens-before the return of the wait that it ends.
  */
 public final class Cond {
     // Invariant: a waiter is queued before it releases the lock, so the next holder's signal finds it.
@@ -37,7 +39,7 @@ public final class Cond {
 
     private final Guard guard;
     private final WaitQueue waiters; // under guard; a node's number is TOOK_A_SIGNAL or zero
-    private final Refund whileWaiting = this::refundWait;
+    private final Refund whileWaiting;
     private final Refund whileRelocking = _ -> wake(SIGNALLED);
     private final Lock lock;
     private final @Nullable ParkingLock ownLock; // the same lock, if it is one of Weft's
@@ -56,6 +58,13 @@ public final class Cond {
         ownLock = lock instanceof ParkingLock own ? own : null;
         guard = Guard.of(kind, this::describe);
         waiters = new WaitQueue(guard);
+        whileWaiting = new TurnRefund(guard, waiters) {
+            @Override
+            public void refund(WaitNode node) {
+                waiters.withdraw(node);
+                if (node.number() == TOOK_A_SIGNAL) wake(SIGNALLED);
+            }
+        };
     }
 
     /** Names this condition in reports, and returns it. */
@@ -158,11 +167,6 @@ public final class Cond {
             else relock(caller);
         }
         return outcome != Outcome.TIMED_OUT;
-    }
-
-    private void refundWait(WaitNode node) {
-        waiters.withdraw(node);
-        if (node.number() == TOOK_A_SIGNAL) wake(SIGNALLED);
     }
 
     private void relockWithSignal(SchedulerWaiter caller) {

@@ -1,5 +1,6 @@
 package dev.weft.sync;
 
+import dev.weft.support.TurnRefund;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;

@@ -346,6 +346,24 @@ class StrandedWaitersTest {
     }
 
     @OnCarrierBackends
+    void aSignalOrAWakeThatATaskBetweenPumpsTookAlsoWakesAnOutsider(Backend backend) {
+        var mutex = new Mutex();
+        var cond = new Cond(mutex);
+        var spot = ParkingSpot.over(MemorySegment.ofArray(new int[1]));
+        Body<RuntimeException> waitAtSpot = () -> assertThat(spot.wait32(0, 0)).isEqualTo(WaitResult.WOKEN);
+        try (var scheduler = hosted(backend)) {
+            List<Task> tasks = List.of(scheduler.go(awaiting(mutex, cond)), scheduler.go(waitAtSpot));
+            settle(scheduler);
+            List<Actor> outsiders = List.of(parked(awaiting(mutex, cond)), parked(waitAtSpot));
+            cond.signal();
+            spot.wake(0, 1);
+            outsiders.forEach(Actor::join);
+            settle(scheduler);
+            assertThat(tasks).allMatch(Task::isDone);
+        }
+    }
+
+    @OnCarrierBackends
     void aContenderThatComesBetweenPumpsGetsTheMutex(Backend backend) {
         var mutex = new Mutex();
         try (var scheduler = hosted(backend)) {

@@ -1,5 +1,7 @@
 package dev.weft.internal.calls;
 
+import dev.weft.spi.WaitDescription;
+import dev.weft.internal.task.GuardState;
 import dev.weft.Body;
 import dev.weft.internal.task.Dispatcher;
 import dev.weft.internal.task.Latch;
@@ -59,7 +61,7 @@ public final class TaskCalls {
         if (future.isDone()) return outcomeOf(future);
         // A callback cannot be taken off a future, except that anyOf takes its own off the sources that lost.
         var givenUp = new CompletableFuture<Boolean>();
-        Latch completed = Latch.external("CompletionStage");
+        var completed = new Latch(GuardState.unnumbered("CompletionStage", TaskCalls::describeStage));
         var _ = CompletableFuture.anyOf(future, givenUp).whenComplete((_, _) -> completed.open());
         try {
             completed.await(caller, AWAIT, SchedulerClock.NEVER);
@@ -83,6 +85,10 @@ public final class TaskCalls {
             for (Throwable suppressed : failed.getSuppressed()) own.addSuppressed(suppressed);
             throw own;
         }
+    }
+
+    private static void describeStage(WaitDescription wait) {
+        wait.hint("something must complete the future on every path, also when it fails.");
     }
 
     /** Runs a body with cancellation hidden from it. */

@@ -1,5 +1,6 @@
 package dev.weft.internal.deadlock;
 
+import dev.weft.internal.calls.TaskCalls;
 import dev.weft.internal.snapshot.WaitFacts;
 import dev.weft.internal.snapshot.WaitTarget;
 import dev.weft.internal.task.CancelRegion;
@@ -19,6 +20,12 @@ public enum Sleep {
     AWAKE,
     /** Some wait has a time limit, or the program has said that an outsider will end it. Or there is no task. */
     WILL_END,
+    /**
+     * Like {@link #UNTIMED}, but a task awaits a future. That is the ordinary way to wait for an outsider, so it is a
+     * deadlock only if there is none.
+     */
+    ON_FUTURE,
+
     /** Like {@link #UNTIMED}, but an outsider holds something that a task waits for. */
     BEHIND_OUTSIDER,
     /** Every task waits with no time limit, and nothing says that anyone will wake it. */
@@ -35,7 +42,8 @@ public enum Sleep {
                 if (!examined.add(wait)) continue;
                 WaitFacts facts = wait.describe();
                 if (facts.isShared()) return WILL_END;
-                if (facts.isHeldOutside(task.core())) sleep = BEHIND_OUTSIDER;
+                if (wait.operation() == TaskCalls.AWAIT) sleep = ON_FUTURE;
+                else if (sleep == UNTIMED && facts.isHeldOutside(task.core())) sleep = BEHIND_OUTSIDER;
             }
         }
         return sleep;
@@ -43,6 +51,11 @@ public enum Sleep {
 
     /** Returns whether this is a deadlock, unless an outsider steps in. */
     public boolean isEndless() {
+        return this == ON_FUTURE || isSuspect();
+    }
+
+    /** Returns whether this is worth a report even though an outsider may step in. */
+    public boolean isSuspect() {
         return this == UNTIMED || this == BEHIND_OUTSIDER;
     }
 

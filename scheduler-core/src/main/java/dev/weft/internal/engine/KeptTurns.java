@@ -29,6 +29,14 @@ final class KeptTurns {
     /** How long one turn may wait for locks in all. */
     private static final long LOCK_PATIENCE_NANOS = 50_000_000;
 
+    /** Waits that do not get their lock may take one part in so many of the carrier's time, however many jobs wait. */
+    private static final int SHARE_OF_VAIN_WAITS = 10;
+
+    /** The patience that waits in vain have used up, as of the time below. It comes back as time passes. */
+    private long spentInVain;
+
+    private long spentAt;
+
     private @Nullable Thread carrier; // published by sleepsFor
     private volatile @Nullable CarrierJob sleepsFor;
 
@@ -43,7 +51,8 @@ final class KeptTurns {
 
     /** On the carrier: runs further steps of a job until its turn is over. */
     void finish(CarrierJob job, Thread thread, Runnable step) {
-        for (long patience = LOCK_PATIENCE_NANOS; ; step.run()) {
+        long granted = patienceLeft();
+        for (long patience = granted; ; step.run()) {
             if (ClassWaits.isUnmountedForClass(thread)) {
                 sleep(job, thread, Long.MAX_VALUE);
             } else if (!(awaitedLock(thread) instanceof AbstractQueuedSynchronizer lock)) {
@@ -56,10 +65,20 @@ final class KeptTurns {
                 // A pause of the whole JVM stops the lock's owner too, and so does not count in full.
                 patience -= Math.min(System.nanoTime() - before, LOOK_EVERY_NANOS);
             } else {
+                spentInVain += granted - patience;
                 noteLeaving(lock, thread);
                 return;
             }
         }
+    }
+
+    /** Returns too little to be worth a wait as zero. */
+    private long patienceLeft() {
+        long now = System.nanoTime();
+        if (spentInVain > 0) spentInVain = Math.max(spentInVain - (now - spentAt) / SHARE_OF_VAIN_WAITS, 0);
+        spentAt = now;
+        long left = LOCK_PATIENCE_NANOS - spentInVain;
+        return left < LOOK_EVERY_NANOS ? 0 : left;
     }
 
     /** From any thread, when a job has become runnable: returns whether it has kept its turn, and will now go on. */

@@ -127,7 +127,6 @@ final class ScopedFuture<T extends @Nullable Object> extends FutureTask<T> {
         try {
             Waiter caller = Waiter.ofCaller();
             caller.pass(GET, null);
-            if (caller.scheduler != null && caller.scheduler != scheduler) done.guard.share();
             return done.await(
                     caller,
                     GET,

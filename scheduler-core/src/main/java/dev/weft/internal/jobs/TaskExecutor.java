@@ -208,7 +208,6 @@ public class TaskExecutor extends AbstractExecutorService {
 
     /** Waits until it is shut down and has no jobs, or none but those in close. Returns false on timeout. */
     private boolean awaitJobs(Waiter caller, Operation operation, long deadline, boolean butClosers) {
-        if (caller.scheduler != null && caller.scheduler != scheduler) guard.share();
         while (true) {
             WaitNode node;
             guard.lock();

@@ -49,7 +49,7 @@ final class ExitDelay {
             else if (scheduler.hasMain() && task == tasks.getFirst()) scheduler.lifecycle.stop();
         }
         if (others.size() == tasks.size()) return false;
-        return (others.isEmpty() || Sleep.of(others).isEndless()) && scheduler.census.pulse() == pulse;
+        return (others.isEmpty() || Sleep.of(others).isSuspect()) && scheduler.census.pulse() == pulse;
     }
 
     private static boolean isInExit(Thread thread) {

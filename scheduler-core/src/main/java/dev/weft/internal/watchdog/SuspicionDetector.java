@@ -86,7 +86,7 @@ final class SuspicionDetector {
 
     /** Returns whether it has to look again even if no task runs. */
     private boolean lookAtSleep(List<TaskState> tasks, long pulse) {
-        if (!Sleep.of(tasks).isEndless()) return false;
+        if (!Sleep.of(tasks).isSuspect()) return false;
         // An outsider can clear an alarm without waking anyone.
         return scheduler.census.hasPendingDeadlines() || !reportSleep(tasks, pulse);
     }
@@ -95,7 +95,7 @@ final class SuspicionDetector {
     private void reportCycle(Snapshot snapshot, String report) {
         long pulse = scheduler.census.pulse();
         List<TaskState> tasks = scheduler.census.tasks();
-        boolean asleep = wasJudging && Sleep.of(tasks).isEndless() && !scheduler.census.hasPendingDeadlines();
+        boolean asleep = wasJudging && Sleep.of(tasks).isSuspect() && !scheduler.census.hasPendingDeadlines();
         if (!asleep || !reportSleep(tasks, pulse)) report(snapshot, report);
     }
 
@@ -108,7 +108,7 @@ final class SuspicionDetector {
             return false;
         }
         Snapshot snapshot = Snapshots.take(scheduler);
-        if (!Sleep.of(tasks).isEndless() || scheduler.census.pulse() != pulse) return false;
+        if (!Sleep.of(tasks).isSuspect() || scheduler.census.pulse() != pulse) return false;
         Set<Optional<StackTraceElement>> sites = snapshot.tasks().stream()
                 .map(task -> Optional.ofNullable(task.site()))
                 .collect(Collectors.toSet());

@@ -1,4 +1,4 @@
-package dev.weft.sync;
+package dev.weft.support;
 
 import dev.weft.spi.Guard;
 import dev.weft.spi.Refund;
@@ -6,11 +6,11 @@ import dev.weft.spi.SchedulerWaiter.SingleCarrier;
 import dev.weft.spi.WaitQueue;
 
 /** The refund of something that a waiter can queue for again, so that a task between pumps may be made to return it. */
-abstract class TurnRefund implements Refund {
+public abstract class TurnRefund implements Refund {
     private final Guard queuesGuard;
     private final WaitQueue[] queues;
 
-    TurnRefund(Guard guard, WaitQueue... queues) {
+    protected TurnRefund(Guard guard, WaitQueue... queues) {
         this.queuesGuard = guard;
         this.queues = queues;
     }
