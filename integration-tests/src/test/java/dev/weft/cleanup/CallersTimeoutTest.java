@@ -64,7 +64,7 @@ class CallersTimeoutTest {
                         }
                         return "loaded";
                     });
-                    assertThatThrownBy(underRun ? () -> hasty.run(table::get) : table::get);
+                    assertThatThrownBy(() -> (underRun ? hasty : Context.background()).call(table::get));
                     assertThat(table.get()).isEqualTo("loaded");
                 }
             }

@@ -74,7 +74,11 @@ public final class VirtualEngine extends CarrierEngine {
 
     @Override
     public void suspend(Object blocker) {
-        LockSupport.park(blocker);
+        try {
+            LockSupport.park(blocker);
+        } catch (OutOfMemoryError _) {
+            // A full heap pins the park, and the JDK can then fail to record that. The caller parks again.
+        }
     }
 
     @Override
