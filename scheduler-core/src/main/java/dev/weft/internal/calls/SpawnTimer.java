@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A delayed spawn on one scheduler. */
 public final class SpawnTimer extends DelayedSpawn {
-    // Invariant: whoever takes an alarm out of pending decides its fate, so it either spawns or is forestalled.
+    // Invariant: whoever takes an action out of pending decides its fate, so it either spawns or is forestalled.
     private final AtomicReference<@Nullable DeadlineAction> pending = new AtomicReference<>();
     private final SchedulerCore scheduler;
     private final Body<?> body;
@@ -49,7 +49,7 @@ public final class SpawnTimer extends DelayedSpawn {
 
     private boolean replaceWith(@Nullable DeadlineAction next) {
         DeadlineAction previous = pending.getAndSet(next);
-        // Set before clearing: with no alarm in between, an outsider's reset could let a deadlock verdict through.
+        // Set before clearing: with no action in between, an outsider's reset could let a deadlock verdict through.
         if (next != null && next.deadline() != SchedulerClock.NEVER) {
             scheduler.dispatcher.deadlineKeeper().set(next);
         }

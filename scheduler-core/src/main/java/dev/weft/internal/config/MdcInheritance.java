@@ -11,8 +11,7 @@ public final class MdcInheritance {
     public static Runnable wrap(Runnable work) {
         Map<String, String> entries = MDC.getCopyOfContextMap();
         if (entries == null || entries.isEmpty()) return work;
-        // Nothing is restored afterwards. No other work sees this thread's locals, and onFailure should see the
-        // entries.
+        // The old MDC is not restored: no other work sees this thread's locals, and onFailure should see the entries.
         return () -> {
             MDC.setContextMap(entries);
             work.run();

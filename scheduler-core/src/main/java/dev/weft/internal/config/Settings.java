@@ -12,8 +12,8 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a builder has collected for one scheduler. Null or zero leaves a setting to its system property or its default,
- * and the methods whose names begin with "chosen" say what comes of that.
+ * What a builder has collected for one scheduler. Null or zero leaves a setting to its system property or its default.
+ * The methods whose names begin with "chosen" return the value that applies.
  *
  * @param decorator every decorator that was given, as one
  */

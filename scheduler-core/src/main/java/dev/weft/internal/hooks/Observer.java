@@ -30,7 +30,9 @@ public interface Observer {
      */
     default void readied(Task task, SchedulerWaiter waker) {}
 
-    /** Like {@link #readied}, in threads mode only. The task's handle would have to be fetched from another core. */
+    /**
+     * Like {@link #readied}, in threads mode only. It passes the waiter, since reading its handle would miss the cache.
+     */
     default void woken(SchedulerWaiter task, SchedulerWaiter waker) {}
 
     /** A task is back from a wait. An aborted wait counts as cancelled. */

@@ -42,8 +42,8 @@ public final class Termination {
         if (caller.scheduler == null) {
             await(scheduler, onInterrupt);
         } else {
-            try (CancelRegion scope = CancelRegion.openPlain()) {
-                if (!caller.cold().cancellation.isTold()) scope.onCancel(scheduler.lifecycle::stop);
+            try (CancelRegion region = CancelRegion.openPlain()) {
+                if (!caller.cold().cancellation.isTold()) region.onCancel(scheduler.lifecycle::stop);
                 if (caller.scheduler.isSimulated()) caller.uncancellable(() -> await(scheduler, onInterrupt));
                 else awaitInTask(scheduler, caller);
             }
@@ -68,18 +68,18 @@ public final class Termination {
     }
 
     /**
-     * On an ordinary thread: waits for the end, giving up on the tasks if they make no progress once cancelled. An
+     * On an ordinary thread: waits for the end, abandoning the tasks if they make no progress once cancelled. An
      * interrupt runs the action, and is restored afterwards.
      */
     static void await(SchedulerCore scheduler, Runnable onInterrupt) {
-        scheduler.judge.whileAwaitingEnd(() -> awaitOrGiveUp(scheduler, onInterrupt));
+        scheduler.judge.whileAwaitingEnd(() -> awaitOrAbandon(scheduler, onInterrupt));
     }
 
-    private static void awaitOrGiveUp(SchedulerCore scheduler, Runnable onInterrupt) {
+    private static void awaitOrAbandon(SchedulerCore scheduler, Runnable onInterrupt) {
         boolean interrupted = false;
         long grace = TimeUnit.NANOSECONDS.convert(scheduler.settings.shutdownGrace());
         long ended = -1;
-        long giveUpAt = 0;
+        long abandonAt = 0;
         long countSpawnsUntil = SchedulerClock.NEVER;
         long spawned = 0;
         boolean extended = false;
@@ -97,12 +97,12 @@ public final class Termination {
                 }
                 long endedNow = Math.min(tasks.getEndedTasks(), spawned);
                 if (endedNow != ended) {
-                    giveUpAt = TimeSource.REAL.deadlineAfter(grace);
+                    abandonAt = TimeSource.REAL.deadlineAfter(grace);
                     extended = false;
-                } else if (TimeSource.REAL.nanoTime() >= giveUpAt) {
+                } else if (TimeSource.REAL.nanoTime() >= abandonAt) {
                     // Tasks that are freed run their finally blocks, which abandoned ones do not.
-                    if (extended || !scheduler.judge.willFreeTasks()) giveUp(scheduler);
-                    giveUpAt = TimeSource.REAL.deadlineAfter(Math.max(grace, TIME_TO_FREE_NANOS));
+                    if (extended || !scheduler.judge.willFreeTasks()) abandonRest(scheduler);
+                    abandonAt = TimeSource.REAL.deadlineAfter(Math.max(grace, TIME_TO_FREE_NANOS));
                     extended = true;
                 }
                 ended = endedNow;
@@ -114,8 +114,8 @@ public final class Termination {
         if (interrupted) Thread.currentThread().interrupt();
     }
 
-    /** Gives up on the remaining tasks, and names them in a failure. */
-    private static void giveUp(SchedulerCore scheduler) {
+    /** Abandons the remaining tasks, and names them in a failure. */
+    private static void abandonRest(SchedulerCore scheduler) {
         List<TaskState> rest = scheduler.census.tasksAndArrivals();
         if (rest.isEmpty() || scheduler.lifecycle.isAbandoned()) return;
         String gaveUp = scheduler + " gave up on " + rest.size() + (rest.size() == 1 ? " task" : " tasks")

@@ -20,15 +20,22 @@ import org.jspecify.annotations.Nullable;
 /** A task on a single carrier: how it parks, yields and is woken. */
 public final class CarrierTask extends TaskState implements CarrierJob {
     // The plain fields belong to the carrier, which means the run loop and whichever task it is running.
-    // Being resumed proves nothing: the task goes on only when its signal is READY.
+    // A task can be resumed for no reason, so it leaves a wait only when its signal is READY or it has claimed the wait
+    // itself.
 
-    // Where the run loop has the task. These are bytes and not an enum because a switch stores them several
-    // times, and a stored reference costs a write barrier.
+    // The places say where the run loop has the task. Only RunLoop writes the place, on the carrier; other threads read
+    // a guess. They are bytes because a switch stores several, and storing an enum costs a write barrier.
+    /** Place: just spawned, and not yet taken in by the loop. A task from another thread is in the inbox meanwhile. */
     public static final byte UNADMITTED = 0;
+    /** Place: in the run queue, after its admission, a wake-up or a yield. */
     public static final byte QUEUED = 1;
+    /** Place: it has its turn on the carrier. */
     public static final byte RUNNING = 2;
+    /** Place: suspended in a Weft wait, until it is readied or the engine asks for a resume. */
     static final byte PARKED = 3;
+    /** Place: its virtual thread has unmounted in a JDK call, until the JDK asks for a resume or it is cancelled. */
     static final byte IN_JDK_WAIT = 4;
+    /** Place: its body has ended, and it has left the list of live tasks. */
     public static final byte ENDED = 5;
 
     static final VarHandle IN_INBOX = Fields.handle(MethodHandles.lookup(), "inInbox", boolean.class);
@@ -36,9 +43,10 @@ public final class CarrierTask extends TaskState implements CarrierJob {
     public final RunLoop loop;
     byte place;
 
-    /** Whether it is inside its engine's suspend, or its stepAside. */
+    /** Whether it is inside its engine's {@code suspend}. The task itself sets and clears it. */
     boolean suspended;
 
+    /** Whether it is inside its engine's {@code stepAside}. The task itself sets and clears it. */
     boolean yielding;
 
     /** Whether the JDK asked for a resume while it was still running. */
@@ -48,11 +56,15 @@ public final class CarrierTask extends TaskState implements CarrierJob {
     @Nullable
     Object fiber;
 
-    /** The inbox's link, and its mark against being pushed twice. */
+    /** The next task in the inbox. */
     @Nullable
     CarrierTask nextInInbox;
 
+    /**
+     * Keeps it from being pushed twice. A pusher sets it by a CAS, and the carrier clears it when it takes the task.
+     */
     volatile boolean inInbox;
+
     private @Nullable DeadlineAction timeout;
 
     CarrierTask(RunLoop loop, long id, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
@@ -60,10 +72,12 @@ public final class CarrierTask extends TaskState implements CarrierJob {
         super(loop.scheduler, id, name, body, owner);
     }
 
+    /** Returns whether the JDK asked for a resume while it was still running. */
     public boolean resumeAgain() {
         return resumeAgain;
     }
 
+    /** Returns where the run loop has it. Exact on the carrier, a guess elsewhere. */
     public byte place() {
         return place;
     }

@@ -26,8 +26,9 @@ public final class HostedLoop extends RunLoop {
     // the plain fields in each direction. Once unleashed, for shutdown, the carrier no longer waits for a host.
     private static final int SPINS = Runtime.getRuntime().availableProcessors() > 1 ? 256 : 0;
 
-    // The host itself may be waiting for a lock that a task was woken to take, and then no pump will come. A task must
-    // still keep its turn from one frame to the next, or busy outsiders would starve it.
+    // How long a woken task keeps its lock or permit without a pump. The host itself may be waiting for that lock, and
+    // then no pump will come. But the time must outlast the gap between two frames, or busy outsiders would starve the
+    // task.
     private static final Duration REFUND_AFTER = Duration.ofMillis(100);
 
     private final @Nullable InstantSource hostClock;
@@ -101,7 +102,8 @@ public final class HostedLoop extends RunLoop {
     private void awaitHost() {
         long refundAt = TimeSource.REAL.deadlineAfter(REFUND_AFTER);
         while (isPaused()) {
-            // A snapshot must not have to wait for a pump. Its JDK locks can use up an unpark, so look again.
+            // Serve snapshots without waiting for a pump. A snapshot takes JDK locks, which can use up an unpark, so
+            // isPaused is checked again before parking.
             takeMail();
             Thread.interrupted();
             long left = refundAt - TimeSource.REAL.nanoTime();

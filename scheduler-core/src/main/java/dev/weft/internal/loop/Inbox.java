@@ -57,7 +57,9 @@ public final class Inbox {
         return sleeping;
     }
 
-    /** From any thread. A running task is here too once it has been cancelled from outside. */
+    /**
+     * From any thread: whether a task other than the running one is here. A cancel from outside pushes that one too.
+     */
     boolean hasTasksBesides(@Nullable TaskState running) {
         return top instanceof CarrierTask newest && (newest != running || newest.nextInInbox != null);
     }

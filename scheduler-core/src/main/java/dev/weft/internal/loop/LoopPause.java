@@ -17,9 +17,10 @@ import org.jspecify.annotations.Nullable;
  * @param <T> what the look finds
  */
 final class LoopPause<T> {
-    // Whoever sets taken does the looking. Invariant: no bare continuation is resumed while its stack is being walked.
-    // So an asker takes over only when the carrier is bound to come to this request before its next resume, and a
-    // carrier that finds it taken waits until it is done. Virtual threads need no such care: the JDK suspends them.
+    // Whichever of the carrier and the asker sets taken does the looking.
+    // Invariant: no bare continuation is resumed while its stack is being walked. So the asker takes over only if the
+    // carrier is sure to see this request before its next resume, and the carrier then waits until the asker is done.
+    // Virtual threads need no such care: the JDK suspends them.
 
     private static final long PATIENCE_NANOS = 20_000_000;
     private static final long NAP_NANOS = 100_000;
@@ -55,8 +56,8 @@ final class LoopPause<T> {
     }
 
     private void takeOverFrom(CarrierTask hog, long turn) {
-        // Reading a running thread's stack stops it in a handshake, which is the fence that its fast path leaves out:
-        // afterwards we see all that it wrote, and it sees that it has to poll.
+        // Reading a running thread's stack stops it in a JVM handshake. That acts as the memory fence which the loop
+        // leaves out: afterwards we see all that the carrier wrote, and it sees our request to poll.
         StackTraceElement[] stack = loop.stackOfRunning();
         if (loop.switches == turn && hog.place == CarrierTask.RUNNING && loop.pollsAfter(hog)) {
             StackReader others = loop.stackReader();
@@ -64,7 +65,7 @@ final class LoopPause<T> {
         }
     }
 
-    /** Nothing may fail before the wait, so this allocates nothing. */
+    /** On the carrier. It allocates nothing: an OutOfMemoryError before the wait would let the loop resume a task. */
     private void answer() {
         look(null);
         while (!done && loop.engine.sharesThread()) LockSupport.parkNanos(NAP_NANOS);
@@ -81,7 +82,7 @@ final class LoopPause<T> {
         }
     }
 
-    /** A task of another scheduler must not switch. */
+    /** Waits for a moment. The asker may be a task of another scheduler, and a snapshot must not make that switch. */
     private static void nap() {
         if (Carrier.taskOfCaller() != null) SpinLock.yieldProcessor();
         else LockSupport.parkNanos(NAP_NANOS);

@@ -56,7 +56,7 @@ public class RunLoop extends Dispatcher
     private long lastGuardSerial;
 
     long switches;
-    int jdkWaits;
+    private int jdkWaits;
     private int untilPoll;
     private boolean newWaits;
     private boolean cancellingGradually;
@@ -70,10 +70,12 @@ public class RunLoop extends Dispatcher
         this.inbox = new Inbox(carrier);
     }
 
+    /** Returns how many tasks have the place IN_JDK_WAIT. */
     public final int jdkWaits() {
         return jdkWaits;
     }
 
+    /** Returns how many turns have begun, which also numbers the present turn. */
     public final long switches() {
         return switches;
     }
@@ -119,13 +121,19 @@ public class RunLoop extends Dispatcher
         inbox.drain(arrive);
     }
 
-    /** From any thread: asks for a poll at the next switch. The request can be lost, unless a task keeps the carrier. */
+    /**
+     * From any thread: asks the loop to poll before its next task. The write races with the loop's own countdown, so
+     * callers must be ready to ask again.
+     */
     final void pollSoon() {
         untilPoll = -1;
         LockSupport.unpark(carrier);
     }
 
-    /** From any thread, after a handshake with the carrier: whether this task is running and a poll will follow it. */
+    /**
+     * Returns whether this task is running, and the loop will poll when its turn ends. Another thread must first read
+     * {@link #stackOfRunning}, or it may see stale fields.
+     */
     final boolean pollsAfter(CarrierTask task) {
         return carrier.running() == task && untilPoll < 0;
     }
@@ -169,7 +177,7 @@ public class RunLoop extends Dispatcher
 
     private void setAside(CarrierTask task) {
         if (task.has(Waiter.END_JDK_WAIT) && endJdkWait(task)) {
-            // It runs next, or another task could complete the wait first, which would leave the flag set.
+            // Run it next. If another task completed its JDK wait first, the interrupt would hit whatever it does then.
             enqueue(task);
             queue.promote(queue.size() - 1);
         } else if (task.yielding || task.resumeAgain) {
@@ -215,7 +223,7 @@ public class RunLoop extends Dispatcher
         return next;
     }
 
-    /** Returns whether one more task may start without the loop having a say. */
+    /** Returns whether a fiber whose task has ended may start the next one, without going back to the loop to poll. */
     boolean mayRunOn() {
         return --untilPoll >= 0;
     }
@@ -341,8 +349,8 @@ public class RunLoop extends Dispatcher
 
     @Override
     protected final void cancelAll() {
-        // From outside too, so that a task that keeps the carrier until it is cancelled lets go of it. Only the
-        // carrier is sure to see every task, though.
+        // Another thread cancels the tasks that it can see at once, since one may keep the carrier until it is
+        // cancelled. Only the carrier is sure to see every task, so it is asked to finish the work.
         boolean onCarrier = isCallerOnCarrier();
         if (!onCarrier) {
             inbox.post(scheduler.lifecycle::finishCancelling);
@@ -355,7 +363,10 @@ public class RunLoop extends Dispatcher
         scheduler.lifecycle.cancelTogether(live.copy(), onCarrier);
     }
 
-    /** Cancelling takes memory and ending frees it, so with the heap full this stays just ahead of the tasks that run. */
+    /**
+     * With the heap full: cancels just enough tasks to last until the next poll. Cancelling takes memory, which only
+     * tasks that end give back.
+     */
     private void cancelAFew() {
         int left = SWITCHES_PER_POLL + 2;
         for (TaskState task = live.oldest(); task != null && (left > 0 || queue.isEmpty()); ) {
@@ -363,7 +374,7 @@ public class RunLoop extends Dispatcher
                 task.cancelForShutdown();
                 if (task.isCancelled()) left--;
             }
-            // Interrupting can switch tasks, and one that has ended meanwhile leads nowhere.
+            // Interrupting can switch tasks. If this one has ended meanwhile it points to itself, so start again.
             task = task.younger() == task ? live.oldest() : task.younger();
         }
     }
@@ -389,16 +400,16 @@ public class RunLoop extends Dispatcher
     }
 
     @Override
-    public final void set(DeadlineAction alarm) {
-        if (!isCallerOnCarrier()) inbox.post(() -> set(alarm));
-        else if (!alarm.isCleared()) deadlines.add(alarm);
+    public final void set(DeadlineAction action) {
+        if (!isCallerOnCarrier()) inbox.post(() -> set(action));
+        else if (!action.isCleared()) deadlines.add(action);
     }
 
     @Override
-    public final void clear(DeadlineAction alarm) {
-        alarm.markCleared();
-        if (isCallerOnCarrier()) deadlines.remove(alarm);
-        else inbox.post(() -> deadlines.remove(alarm));
+    public final void clear(DeadlineAction action) {
+        action.markCleared();
+        if (isCallerOnCarrier()) deadlines.remove(action);
+        else inbox.post(() -> deadlines.remove(action));
     }
 
     @Override
@@ -418,7 +429,10 @@ public class RunLoop extends Dispatcher
         return isLive() && !isCallerOnCarrier() ? new LoopPause<>(this, look).ask() : look.apply(stackReader());
     }
 
-    /** Returns a reader for any one thread. A task with no thread must be the caller, or not be resumed meanwhile. */
+    /**
+     * Returns a reader that one thread may use. A bare continuation that it reads must be the caller, or must not be
+     * resumed meanwhile.
+     */
     protected final StackReader stackReader() {
         Function<CarrierJob, StackTraceElement[]> reader = engine.stackReader();
         return task -> {

@@ -10,7 +10,7 @@ import java.util.function.Consumer;
  * one task's cleanup could close a channel under another that is about to be cancelled too.
  */
 public final class CancelBatch {
-    // It belongs to the canceller. The actions of cancelled scopes cancel more, so they queue and do not nest.
+    // Only the canceller uses it. A region's action may cancel more, so actions are queued to keep the stack flat.
     final Queue<Runnable> actions = new ArrayDeque<>();
     final Queue<Runnable> wakeUps = new ArrayDeque<>();
 
@@ -50,7 +50,7 @@ public final class CancelBatch {
             try {
                 step.run();
             } catch (RuntimeException | Error e) {
-                // The canceller is a bystander, and the other steps must still run.
+                // The failure is not the canceller's, so it is not thrown there. The other steps must still run.
                 if (canceller.scheduler != null) canceller.scheduler.failures.endRun(e);
                 else Log.error("The action of a cancel scope failed", e);
             }

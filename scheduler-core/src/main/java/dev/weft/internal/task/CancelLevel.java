@@ -6,8 +6,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The regions of one waiter between one shield and the next, and whether their cancellation still needs an interrupt.
- * A region is a cancel scope, known by its depth, or the whole task.
+ * The regions of one waiter that are inside the same shield ({@code uncancellable} block), or outside every shield, and
+ * whether their cancellation still needs an interrupt. A region is known by its depth, and the whole task counts as the
+ * outermost one.
  */
 @SuppressWarnings("NonAtomicVolatileUpdate") // written under the lock, and volatile for their readers
 public final class CancelLevel {
@@ -15,15 +16,16 @@ public final class CancelLevel {
     // Code is "told" once Weft has thrown the cancellation at it, or an interrupt has ended one of its JDK waits. From
     // then on it is cleaning up. Invariant: no region that was open at that moment owes an interrupt.
 
-    /** The depth of the whole task, which lies around every scope. */
+    /** The depth of the whole task, which lies around every region. */
     static final int TASK = -1;
 
-    static final int NONE = -2;
+    /** In place of a depth: no region. */
+    private static final int NONE = -2;
 
     final @Nullable CancelLevel outer;
     volatile int cancelledRegions;
 
-    /** The waiter's own. */
+    /** How many open regions have a deadline set. Only the waiter writes it. */
     volatile int pendingDeadlines;
 
     /** The stack of the JDK wait that Weft ended, if it ended one. */
@@ -32,17 +34,20 @@ public final class CancelLevel {
     /** Whether an ExecutorService was asked to interrupt, which sets the flag wherever the code is. */
     volatile boolean forced;
 
+    /** Whether that interrupt has yet to be sent. */
     boolean forcedInterruptOwed;
 
     /** The regions up to this depth lie around a {@code blocking} body, which their cancellation must not interrupt. */
     int heldThrough = NONE;
 
     private int outermostCancelled;
+    /** The depth of the innermost cancelled region that still owes an interrupt, or NONE. */
     private int innermostOwing = NONE;
 
-    /** The innermost region that was open when the code was told, and the outermost that was cancelled then. */
+    /** The innermost region that was open when the code was told, or NONE if it has not been told. */
     private volatile int toldThrough = NONE;
 
+    /** The outermost region that was cancelled when the code was told. */
     private int toldOf;
 
     /** The {@code blocking} calls made since the cancellation; the waiter's own. */
@@ -52,6 +57,7 @@ public final class CancelLevel {
         this.outer = outer;
     }
 
+    /** Returns how many open regions have a deadline set. */
     public int pendingDeadlines() {
         return pendingDeadlines;
     }
@@ -59,7 +65,7 @@ public final class CancelLevel {
     void cancel(int depth) {
         outermostCancelled = cancelledRegions == 0 ? depth : Math.min(outermostCancelled, depth);
         cancelledRegions = cancelledRegions + 1;
-        // A scope that cleanup opened, to give itself a deadline, gets an interrupt of its own.
+        // A region that cleanup opened, to give itself a deadline, gets an interrupt of its own.
         if (depth > toldThrough) innermostOwing = Math.max(innermostOwing, depth);
     }
 
@@ -69,7 +75,7 @@ public final class CancelLevel {
         innermostOwing = NONE;
     }
 
-    /** The forced interrupt stands for any other that was owed. */
+    /** Notes that the forced interrupt is being sent. No other interrupt is owed after it. */
     void noteForcedInterrupt() {
         forcedInterruptOwed = false;
         innermostOwing = NONE;
@@ -90,7 +96,7 @@ public final class CancelLevel {
 
     void leave(int depth, boolean wasCancelled) {
         if (wasCancelled) cancelledRegions = cancelledRegions - 1;
-        // What the code was told of ends here, so a cancellation further out is news to it.
+        // If the code is leaving the region that it was told of, it has yet to be told of any cancellation further out.
         boolean newsOutside = isTold() && depth <= toldOf;
         toldThrough = newsOutside ? NONE : Math.min(toldThrough, depth - 1);
         if (cancelledRegions == 0) {

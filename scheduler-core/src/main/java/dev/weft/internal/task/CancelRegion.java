@@ -7,23 +7,24 @@ import dev.weft.spi.SchedulerClock;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One open cancel scope of a waiter. */
+/** A stretch of one waiter's code that can be cancelled by itself. The seam exports it as {@link CancelScope}. */
 @SuppressWarnings("NonAtomicVolatileUpdate") // only the owner counts its pending deadlines
 public final class CancelRegion extends CancelScope {
-    // cancelled and closed change under the owner's cancellation lock. A closed scope is never cancelled afterwards.
+    // cancelled and closed change under the owner's cancellation lock. A closed region is never cancelled afterwards.
     final CancelLevel level;
     private final Waiter owner;
     private final Cancellation cancellation;
     private final @Nullable CancelRegion outer;
     private final @Nullable GuardState canceller;
     final int depth;
-    private @Nullable DeadlineAction alarm;
+    private @Nullable DeadlineAction expiry;
     private volatile boolean cancelled;
     private volatile boolean closed;
 
-    /** The action that has yet to run, and the next scope outward that was given one; under that lock too. */
+    /** The action to run on cancellation, until it is taken. Written under the cancellation lock. */
     volatile @Nullable Runnable action;
 
+    /** The next region outward that was given an action. Written under the cancellation lock. */
     @Nullable
     CancelRegion outerWithAction;
 
@@ -36,17 +37,17 @@ public final class CancelRegion extends CancelScope {
         this.depth = outer == null ? 0 : outer.depth + 1;
     }
 
-    /** Opens a scope in the caller, with no deadline. */
+    /** Opens a region in the caller, with no deadline. */
     public static CancelRegion openPlain() {
         return openUntil(SchedulerClock.NEVER, null);
     }
 
-    /** Opens a scope in the caller, which the users of a guard's primitive can cancel. */
+    /** Opens a region in the caller, which the users of a guard's primitive can cancel. */
     public static CancelRegion openUntil(long deadline, @Nullable Guard canceller) {
-        var scope = new CancelRegion(Waiter.ofCaller(), (GuardState) canceller);
-        if (deadline != SchedulerClock.NEVER) scope.cancelAt(deadline);
-        scope.cancellation.innermost = scope;
-        return scope;
+        var region = new CancelRegion(Waiter.ofCaller(), (GuardState) canceller);
+        if (deadline != SchedulerClock.NEVER) region.cancelAt(deadline);
+        region.cancellation.innermost = region;
+        return region;
     }
 
     private void cancelAt(long deadline) {
@@ -54,13 +55,13 @@ public final class CancelRegion extends CancelScope {
             cancel();
             return;
         }
-        alarm = new DeadlineAction(deadline) {
+        expiry = new DeadlineAction(deadline) {
             @Override
             protected void fire() {
                 cancel();
             }
         };
-        owner.deadlineKeeper().set(alarm);
+        owner.deadlineKeeper().set(expiry);
         level.pendingDeadlines = level.pendingDeadlines + 1;
     }
 
@@ -82,24 +83,27 @@ public final class CancelRegion extends CancelScope {
         }
     }
 
-    /** Returns whether cancelling a shared context could set a parked task, or the tasks that it owns, going again. */
+    /**
+     * Returns whether a context that was declared shared can still cancel a parked task's wait, or run an action that
+     * cancels other tasks. An outsider may then end the wait, so it is no deadlock.
+     */
     public static boolean hasSharedCanceller(TaskState task) {
         ColdState coldState = task.coldIfAny();
         if (coldState == null) return false;
         CancelLevel listening = task.waitsCancellably() ? coldState.cancellation.level() : null;
-        for (CancelRegion scope = coldState.cancellation.innermost; scope != null; scope = scope.outer) {
-            if (scope.action != null) listening = scope.level;
-            GuardState guard = scope.canceller;
-            if (guard == null || scope.cancelled || scope.level != listening) continue;
+        for (CancelRegion region = coldState.cancellation.innermost; region != null; region = region.outer) {
+            if (region.action != null) listening = region.level;
+            GuardState guard = region.canceller;
+            if (guard == null || region.cancelled || region.level != listening) continue;
             if (guard.isShared()) return true;
         }
         return false;
     }
 
-    /** Returns whether it, or a scope around it, has a deadline that has yet to cancel it. */
+    /** Returns whether it, or a region around it, has a deadline that has yet to cancel it. */
     boolean hasDeadlineAhead() {
-        for (CancelRegion scope = this; scope != null; scope = scope.outer) {
-            if (scope.alarm != null && !scope.cancelled) return true;
+        for (CancelRegion region = this; region != null; region = region.outer) {
+            if (region.expiry != null && !region.cancelled) return true;
         }
         return false;
     }
@@ -147,8 +151,8 @@ public final class CancelRegion extends CancelScope {
         if (cancellation.innermost != this || cancellation.level() != level) {
             throw new IllegalStateException("Cancel scopes close innermost first: use try-with-resources for each.");
         }
-        if (alarm != null) {
-            owner.deadlineKeeper().clear(alarm);
+        if (expiry != null) {
+            owner.deadlineKeeper().clear(expiry);
             level.pendingDeadlines = level.pendingDeadlines - 1;
         }
         cancellation.leave(this, outer);

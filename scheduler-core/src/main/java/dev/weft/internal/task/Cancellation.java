@@ -13,12 +13,11 @@ import org.jspecify.annotations.Nullable;
 /** Which of a waiter's regions are cancelled, which are shielded, and the interrupts that go with that. */
 @SuppressWarnings("NonAtomicVolatileUpdate") // the counter is written under the lock, and volatile for its reader
 public final class Cancellation {
-    // Invariant: the waiter's CANCELLED and END_JDK_WAIT flags say what the current level says.
+    // Invariant: the waiter's CANCELLED, END_JDK_WAIT and INTERRUPT_OWED bits match the current level.
     // Invariant: regions change only under the lock, and a wait is claimed as cancelled under it too, so a late
     // canceller cannot hit a wait outside its region.
-    // An interrupt closes any NIO channel that its thread uses next. So a cancel sends none: it raises END_JDK_WAIT,
-    // and
-    // whoever then finds the thread in a wait that needs one calls endJdkWait. Only an ExecutorService forces one.
+    // An interrupt closes any NIO channel that its thread uses next, so a cancel sends none. It sets END_JDK_WAIT, and
+    // whoever then finds the thread in an interruptible wait calls endJdkWait. Only an ExecutorService forces one.
     // Thread.interrupt can block, so it is called outside the lock and counted in interruptsInFlight. The waiter
     // lets those land before it clears its flag, so none arrives after the region has ended.
 
@@ -28,11 +27,13 @@ public final class Cancellation {
     private final CancelLevel outermost = level;
     private volatile boolean wholeTask;
     private volatile int interruptsInFlight; // written under the lock
+    /** Whether the thread's interrupt flag stems from a cancellation, and so must be cleared when the region ends. */
     private volatile boolean interruptIsOurs;
+
     private boolean thrown; // the waiter's own
     private @Nullable CancelRegion innermostWithAction; // under the lock
 
-    /** The innermost open scope. Only the waiter writes it. */
+    /** The innermost open region. Only the waiter writes it. */
     volatile @Nullable CancelRegion innermost;
 
     Cancellation(Waiter waiter) {
@@ -52,7 +53,7 @@ public final class Cancellation {
     }
 
     private int depth() {
-        return innermost instanceof CancelRegion scope ? scope.depth : CancelLevel.TASK;
+        return innermost instanceof CancelRegion region ? region.depth : CancelLevel.TASK;
     }
 
     /** In the waiter: notes that a CancellationException is being thrown, and returns whether one was already. */
@@ -78,28 +79,31 @@ public final class Cancellation {
         if (interruptIsOurs && !level.forced) Thread.interrupted();
     }
 
-    /** In the waiter: code that hears of it as an InterruptedException sets the flag, which must end with the region. */
+    /**
+     * In the waiter, before a cancellation is thrown as an InterruptedException. Code that catches one usually sets the
+     * interrupt flag again, and that flag must be cleared when the region ends.
+     */
     public void expectFlagToBeRestored() {
         if (level.cancelledRegions > 0 && !Thread.currentThread().isInterrupted()) interruptIsOurs = true;
     }
 
     /**
-     * Cancels a scope or, given null, the whole task. From any thread.
+     * Cancels a region or, given null, the whole task. From any thread.
      *
      * @param force whether to set the interrupt flag at once, also if the region is cancelled already
      */
-    void cancel(@Nullable CancelRegion scope, boolean force) {
+    void cancel(@Nullable CancelRegion region, boolean force) {
         Waiter canceller = Waiter.ofCaller();
-        CancelLevel target = scope == null ? outermost : scope.level;
-        int depth = scope == null ? CancelLevel.TASK : scope.depth;
+        CancelLevel target = region == null ? outermost : region.level;
+        int depth = region == null ? CancelLevel.TASK : region.depth;
         boolean claimed = false;
         boolean hidden;
         List<Runnable> actions = null;
         Thread toInterrupt = null;
         lock.lock();
         try {
-            boolean fresh = scope == null ? !wholeTask : scope.markCancelled();
-            boolean forcing = force && !target.forced && (scope == null || !scope.isClosed());
+            boolean fresh = region == null ? !wholeTask : region.markCancelled();
+            boolean forcing = force && !target.forced && (region == null || !region.isClosed());
             if (!fresh && !forcing) return;
             if (fresh) {
                 target.cancel(depth);
@@ -117,7 +121,7 @@ public final class Cancellation {
                     interruptsInFlight = interruptsInFlight + 1;
                 }
             }
-            if (scope == null) wholeTask = true; // last, since it is read without the lock
+            if (region == null) wholeTask = true; // last, since it is read without the lock
         } finally {
             lock.unlock();
         }
@@ -125,7 +129,7 @@ public final class Cancellation {
         else wakeAfter(actions, canceller, toInterrupt, claimed, hidden);
     }
 
-    /** Under the lock: makes the waiter's flags say what the current level does. */
+    /** Under the lock: makes the waiter's attention bits match the current level. */
     private void publish() {
         int wanted = (level.cancelledRegions > 0 ? Waiter.CANCELLED : 0)
                 | (level.owesWaitAnInterrupt() ? Waiter.END_JDK_WAIT : 0)
@@ -142,7 +146,8 @@ public final class Cancellation {
             boolean claimed,
             boolean hidden) {
         CancelBatch.run(canceller, batch -> {
-            // An action may have to wait for the interrupts in flight to its own thread.
+            // A waiter that cancels itself is interrupted first: an action could otherwise wait for ever for that
+            // interrupt to land.
             if (canceller == waiter) wake(toInterrupt, claimed, hidden);
             else batch.wakeUps.add(() -> wake(toInterrupt, claimed, hidden));
             if (actions != null) batch.actions.addAll(actions);
@@ -159,31 +164,31 @@ public final class Cancellation {
         }
     }
 
-    /** Under the lock: takes the actions of a level's scopes from a depth inward, outermost first. */
+    /** Under the lock: takes the actions of a level's regions from a depth inward, outermost first. */
     private @Nullable List<Runnable> takeActions(CancelLevel target, int depth) {
         List<Runnable> taken = null;
-        for (CancelRegion scope = innermostWithAction;
-                scope != null && scope.depth >= depth;
-                scope = scope.outerWithAction) {
-            Runnable action = scope.action;
-            if (action == null || scope.level != target) continue;
-            scope.action = null;
+        for (CancelRegion region = innermostWithAction;
+                region != null && region.depth >= depth;
+                region = region.outerWithAction) {
+            Runnable action = region.action;
+            if (action == null || region.level != target) continue;
+            region.action = null;
             if (taken == null) taken = new ArrayList<>();
             taken.addFirst(action);
         }
         return taken;
     }
 
-    /** In the waiter: gives its innermost scope an action. Returns false if that has had one. */
-    boolean addAction(CancelRegion scope, Runnable action) {
+    /** In the waiter: gives its innermost region an action. Returns false if that has had one. */
+    boolean addAction(CancelRegion region, Runnable action) {
         boolean due;
         lock.lock();
         try {
-            if (innermostWithAction == scope) return false;
-            scope.outerWithAction = innermostWithAction;
-            innermostWithAction = scope;
-            due = scope.level.cancelledRegions > 0;
-            if (!due) scope.action = action;
+            if (innermostWithAction == region) return false;
+            region.outerWithAction = innermostWithAction;
+            innermostWithAction = region;
+            due = region.level.cancelledRegions > 0;
+            if (!due) region.action = action;
         } finally {
             lock.unlock();
         }
@@ -221,7 +226,7 @@ public final class Cancellation {
     public boolean expectsInterrupt() {
         lock.lock();
         try {
-            return (innermost instanceof CancelRegion scope && scope.hasDeadlineAhead())
+            return (innermost instanceof CancelRegion region && region.hasDeadlineAhead())
                     || level.owesWaitAnInterrupt()
                     || interruptsInFlight > 0;
         } finally {
@@ -249,7 +254,7 @@ public final class Cancellation {
     private boolean takeForcedInterrupt() {
         if (!level.owesInterruptNow()) return false;
         level.noteForcedInterrupt();
-        // A thread that waits in the JDK is about to hear of it there.
+        // A thread in a JDK wait is about to get an InterruptedException there, and so counts as told.
         boolean waiting = waiter.thread instanceof Thread thread && isWaiting(thread.getState());
         if (waiting && !waiter.isInWeftWait()) level.tell(depth());
         publish();
@@ -283,22 +288,22 @@ public final class Cancellation {
         if (owed) interrupt(waiter.thread);
     }
 
-    /** In the waiter, when a cancellation has come back into force: sees to the interrupt that it may owe. */
+    /** In the waiter, when a hidden or outer cancellation applies again: arranges any interrupt that it owes. */
     private void catchUp() {
         if ((waiter.attention & Waiter.INTERRUPT_OWED) != 0) takeOwedInterrupt();
         if ((waiter.attention & Waiter.END_JDK_WAIT) != 0) waiter.nudge();
     }
 
-    /** In the waiter: closes its innermost scope, around which lies {@code outer}. */
-    void leave(CancelRegion scope, @Nullable CancelRegion outer) {
+    /** In the waiter: closes its innermost region, around which lies {@code outer}. */
+    void leave(CancelRegion region, @Nullable CancelRegion outer) {
         boolean cancelled;
         boolean lastCancelled;
         lock.lock();
         try {
             innermost = outer;
-            if (innermostWithAction == scope) innermostWithAction = scope.outerWithAction;
-            cancelled = scope.markClosed();
-            level.leave(scope.depth, cancelled);
+            if (innermostWithAction == region) innermostWithAction = region.outerWithAction;
+            cancelled = region.markClosed();
+            level.leave(region.depth, cancelled);
             lastCancelled = cancelled && level.cancelledRegions == 0;
             publish();
         } finally {

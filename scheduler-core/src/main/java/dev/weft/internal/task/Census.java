@@ -23,7 +23,7 @@ public interface Census {
         return tasks();
     }
 
-    /** Takes a look at a time when the tasks' stacks can be read. A single carrier starts no turn meanwhile. */
+    /** Calls the function at a time when the tasks' stacks can be read. A single carrier starts no turn meanwhile. */
     <T> T whilePaused(Function<StackReader, T> look);
 
     /**
@@ -32,10 +32,13 @@ public interface Census {
      */
     long pulse();
 
-    /** Returns whether an alarm is set, which may yet wake or spawn a task. */
+    /** Returns whether a deadline action is set, which may yet wake or spawn a task. */
     boolean hasPendingDeadlines();
 
-    /** Returns whether the scheduler is sure to call {@code CoarseClock.catchUp} before a task next notes the time. */
+    /**
+     * Returns whether the watchdog may stop the {@code CoarseClock} for now. It may if the scheduler is sure to call
+     * {@code catchUp} before a task next reads that clock.
+     */
     boolean letsWatchdogDoze();
 
     /** Returns the counts, which are rough unless the caller is on the carrier. */

@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the cancellation itself from the failures of cancelled code, which must be heard. */
+/** Sorts what cancelled code throws into the cancellation itself, which is a clean exit, and real failures. */
 public final class CleanExits {
     private static final int LONGEST_CAUSE_CHAIN = 100; // causes can form a loop
 
@@ -80,7 +80,10 @@ public final class CleanExits {
         return found;
     }
 
-    /** What a failed close suppressed counts only if it is known to come from the very wait that Weft ended. */
+    /**
+     * Returns whether Weft's interrupt caused this exception. A suppressed one usually comes from a failed close, so it
+     * counts only if it was thrown by the very wait that Weft interrupted.
+     */
     private static boolean endedByUs(Throwable link, CancelLevel level, boolean suppressed) {
         boolean interruption = isInterruption(link);
         if (!interruption && !isClosing(link)) return false;

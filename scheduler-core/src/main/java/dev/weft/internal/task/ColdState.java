@@ -19,7 +19,7 @@ public final class ColdState {
 
     public final Cancellation cancellation;
 
-    /** Hears of the task's checkpoints while its PROBED flag is set. */
+    /** Hears of the task's checkpoints while its PROBED bit is set. */
     volatile Waiter.@Nullable CheckpointProbe probe;
 
     /** The cancellations that this waiter is in the middle of making. */
@@ -29,7 +29,7 @@ public final class ColdState {
     /** What keeps a shutdown from this task; written under the lock of {@link Shelters}. */
     volatile Shelters.@Nullable Shelter shelteredBy;
 
-    /** For the tasks that it spawns in its present {@code uncancellable} block. */
+    /** The shelter of the tasks that it spawns in its present {@code uncancellable} block. */
     Shelters.@Nullable Shelter ownShelter;
 
     /** Whether its scheduler's shutdown was the first to cancel this task. */

@@ -8,8 +8,8 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a scheduler's tasks: in turns on one carrier, or each on its own thread. This is what tasks and the life cycle ask
- * of it. Onlookers ask its {@link Census}, and the judge its {@link Judge.Idleness}.
+ * Runs a scheduler's tasks: in turns on one carrier, or each on its own thread. Tasks and the life cycle call this
+ * class. Snapshots and the watchdog use the same object as a {@link Census}, and the judge as a {@link Judge.Idleness}.
  */
 public abstract class Dispatcher {
     /** Safe to keep and to share between tasks, unlike ThreadLocalRandom.current() itself. */
@@ -37,7 +37,7 @@ public abstract class Dispatcher {
     /** From any thread: has the scheduler's own thread look again at whether it is done or stuck. */
     public abstract void recheck();
 
-    /** From any thread: gives up on the remaining tasks, which are already marked. */
+    /** From any thread: stops running the remaining tasks, whose ABANDONED bits are already set. */
     protected abstract void abandon();
 
     public abstract DeadlineKeeper deadlineKeeper();
@@ -45,15 +45,15 @@ public abstract class Dispatcher {
     /** In one of its tasks: numbers a new primitive. */
     protected abstract long nextGuardSerial();
 
-    /** From any thread, when someone waits for the scheduler's end or it has come: stops depending on a host. */
+    /** From any thread, when the scheduler has ended or is awaited: lets a hosted one run without being pumped. */
     public void unleash() {}
 
     public RandomGenerator random() {
         return ANY_THREAD_RANDOM;
     }
 
-    /** Hears that a stranger is about to use a primitive that one of its tasks made. */
-    protected void touchedFromOutside(GuardState guard, Waiter stranger) {
-        guard.disproveVerdict(stranger);
+    /** Hears that an outsider is about to use a primitive that one of its tasks made. */
+    protected void touchedFromOutside(GuardState guard, Waiter outsider) {
+        guard.disproveVerdict(outsider);
     }
 }

@@ -11,12 +11,13 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Does for cancelled threads what the run loop does for its tasks: interrupts one when it is in a JDK wait. A thread
- * gives no notice of entering one, so this looks at it, less and less often, until it has heard of its cancellation.
+ * Interrupts a cancelled thread once it is in a JDK wait, as the run loop does for its tasks. A thread gives no notice
+ * of entering such a wait, so this polls it, less and less often, until it has been told of its cancellation.
  */
 final class Interrupter {
-    // Whoever sets RUNNING starts the one thread. That clears it, and then looks at ARRIVALS once more before it ends.
-    // Cancelling must not switch tasks, so the way in takes no lock.
+    // Whoever sets RUNNING starts the one thread. The thread clears RUNNING and then checks ARRIVALS once more before
+    // it ends, so no arrival is missed.
+    // Cancelling must not switch tasks, so watch takes no lock.
 
     private static final long FIRST_PAUSE_NANOS = 100_000;
     private static final long LONGEST_PAUSE_NANOS = 20_000_000;
@@ -30,7 +31,7 @@ final class Interrupter {
 
     private Interrupter() {}
 
-    /** From any thread, after the waiter's END_JDK_WAIT flag may have been raised. */
+    /** From any thread, after the waiter's END_JDK_WAIT bit may have been set. */
     static void watch(Waiter waiter) {
         if (!isOwed(waiter) || !waiter.cold().beginWatch()) return;
         ARRIVALS.add(waiter);

@@ -21,7 +21,7 @@ public final class Lifecycle {
         /** The tasks are about to be cancelled. This can come more than once. */
         default void stopping() {}
 
-        /** The remaining tasks are about to be given up on, and may then run beside each other. */
+        /** The remaining tasks are about to be abandoned, after which they may run in parallel. */
         default void abandoning() {}
 
         /** Every task has ended or been abandoned, or the scheduler could not start. This can come more than once. */
@@ -123,8 +123,9 @@ public final class Lifecycle {
     }
 
     /**
-     * Before anything acts on a task's cancellation: completes the shutdown's cancelling, if that is under way. So no
-     * task sees what another's cleanup did while it still takes itself for uncancelled.
+     * Completes a shutdown's cancelling, if that is under way. Call it before acting on a task's cancellation.
+     * Otherwise that task's cleanup could close a channel, and a task that is not yet cancelled would take it for the
+     * end of its input.
      */
     public void finishCancelling() {
         if (isStopping() && !allCancelled) scheduler.dispatcher.cancelAll();
@@ -163,7 +164,7 @@ public final class Lifecycle {
     }
 
     /**
-     * Fails the scheduler, gives up on the tasks that are left, and finishes.
+     * Fails the scheduler, abandons the tasks that are left, and finishes.
      *
      * @param why makes the failure of each of their futures
      */
@@ -193,7 +194,7 @@ public final class Lifecycle {
         if (deadlock instanceof Supplier<DeadlockException> report) throw report.get();
     }
 
-    /** Gives up on these tasks, which park for good at their next Weft call. */
+    /** Abandons these tasks, which park for good at their next Weft call. */
     public void leaveBehind(List<TaskState> rest, Supplier<? extends RuntimeException> why) {
         for (Listener listener : listeners) listener.abandoning();
         Waiter.abandonAll(rest);

@@ -3,7 +3,10 @@ package dev.weft.internal.task;
 import dev.weft.spi.Refund;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the refunds that a waiter has offered, and makes them when it cannot run. */
+/**
+ * Keeps the refunds that a waiter has offered. A refund passes on a lock, a permit or a signal that the waiter was
+ * woken for. The scheduler makes it if the waiter cannot run: it was abandoned, or its host has stopped pumping.
+ */
 public final class Refunds {
     // A waiter's offers form a stack, which is nearly always one deep. Only the waiter pushes. The waiter and the
     // scheduler race to pop with one compare-and-set, so what was handed over is either kept or refunded, never both.

@@ -51,7 +51,7 @@ public final class SchedulerCore {
         List<Lifecycle.Listener> listeners(SchedulerCore scheduler);
     }
 
-    /** Whatever runs the tasks, as each of its three kinds of caller sees it. */
+    /** The one object that runs the tasks, through each of its three interfaces. */
     public record Backing(Dispatcher dispatcher, Census census, Judge.Idleness idleness) {
         public static <D extends Dispatcher & Census & Judge.Idleness> Backing of(D runner) {
             return new Backing(runner, runner, runner);
@@ -140,7 +140,7 @@ public final class SchedulerCore {
         return task.handle;
     }
 
-    /** For an alarm, which has nobody to throw to. The body is decorated already. */
+    /** Spawns for a deadline action, which has no caller to throw a rejection to. The body is decorated already. */
     public void spawnUnlessStopping(Body<?> body) {
         if (!lifecycle.isStopping()) guarded(() -> dispatcher.spawn(Waiter.ofCaller(), null, body, null));
     }

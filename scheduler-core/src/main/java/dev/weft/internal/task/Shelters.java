@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** Keeps a shutdown from the tasks that were spawned under {@code uncancellable}, and their descendants, until it ends. */
 final class Shelters {
     // Invariant: under the lock, a live task is in exactly the shelter that its shelteredBy names.
-    // A block that ends clears shelteredBy and then reads the phase; a shutdown does the reverse. So one of them
-    // cancels.
+    // A block that ends clears shelteredBy and then reads the phase; a shutdown sets the phase and then reads
+    // shelteredBy. So at least one of them cancels the task.
 
     /** The tasks that one task's outermost {@code uncancellable} block spares. */
     static final class Shelter {
@@ -18,10 +18,10 @@ final class Shelters {
     }
 
     private final TinyLock lock = Waiter.newLock();
-    private final Lifecycle shutdown;
+    private final Lifecycle lifecycle;
 
-    Shelters(Lifecycle shutdown) {
-        this.shutdown = shutdown;
+    Shelters(Lifecycle lifecycle) {
+        this.lifecycle = lifecycle;
     }
 
     /** In the spawner, before a shutdown can see the new task. */
@@ -37,7 +37,10 @@ final class Shelters {
         }
     }
 
-    /** In a task that has left its outermost block. Those it spared are now as safe as the task itself. */
+    /**
+     * In a task that has left its outermost block: moves the tasks that the block spared to the task's own shelter, if
+     * it is in one. Otherwise a shutdown may cancel them from now on.
+     */
     void close(ColdState owner) {
         Shelter ended = owner.ownShelter;
         if (ended == null) return;
@@ -50,8 +53,8 @@ final class Shelters {
         } finally {
             lock.unlock();
         }
-        if (shutdown.isStopping()) {
-            shutdown.finishCancelling();
+        if (lifecycle.isStopping()) {
+            lifecycle.finishCancelling();
             CancelBatch.run(() -> released.forEach(TaskState::cancelForShutdown));
         }
     }

@@ -5,9 +5,10 @@ import dev.weft.internal.util.SpinLock;
 
 /** How long one waiter's OS thread spins before it sleeps. It belongs to that thread. */
 public final class Spinner {
-    // A partner on another core often answers sooner than a sleep and a wake-up would take, hence a short spin. But a
-    // partner that has slept once answers too late for that, so the two would go on sleeping in turns, a hundred times
-    // slower. One long spin ends that. Long spins that bring no short ones back get ever rarer.
+    // A partner on another core often answers sooner than a sleep and a wake-up would take, so a wait spins briefly.
+    // But a partner that has slept once answers too late for that spin, and the two would go on sleeping in turns, a
+    // hundred times slower. One long spin breaks that pattern. If long spins do not help, they are tried ever more
+    // rarely.
     private static final boolean HAS_OTHER_CORES = Runtime.getRuntime().availableProcessors() > 1;
     private static final int SHORT_SPIN_LOOKS = 32;
     private static final int PAUSES_PER_LOOK = 4; // each look takes the cache line from the waker

@@ -22,7 +22,10 @@ record TaskEnd(TaskState task, Latch joiners, Operation operation) implements Se
         return task.hasReleasedJoiners();
     }
 
-    /** CLOSED makes the select check its own cancellation, as a join does when a shutdown has cut the task short. */
+    /**
+     * Returns CLOSED if a shutdown cut the task short. That makes the select check its own cancellation, as a join
+     * does.
+     */
     @Override
     public @Nullable Outcome tryNow(WaitNode node) {
         if (!task.hasReleasedJoiners()) return null;

@@ -24,13 +24,16 @@ import org.jspecify.annotations.Nullable;
 
 /** A task's identity and life, on any backend: its body, its end, and who hears of that. */
 public abstract class TaskState extends Waiter implements Job {
-    // A task ends in this order: its failure is dealt with, it is DONE, its owner is told, its joiners are RELEASED.
-    // So a waiter that a failing task releases has already been cancelled by the failure.
-    // It writes the stage and then reads joiners; a joiner writes joiners and then reads the stage. So none is missed.
+    // A task ends in this order: its failure is routed, it is DONE, its owner is told, it is RELEASED. So if its
+    // failure cancels a joiner, that happens before the joiner is woken.
+    // The ending task writes stage and then reads joiners; a joiner does the reverse. So no joiner is missed.
     private static final Operation JOIN = Operation.cancellable("join");
     private static final Operation CANCEL = Operation.immediate("cancel");
+    /** Stage: its body has ended and its failure has been routed, so {@link #isDone} is true. */
     private static final byte DONE = 1;
+    /** Stage: its owner has been told too, so a join may return. */
     private static final byte RELEASED = 2;
+
     private static final VarHandle STAGE = Fields.handle(MethodHandles.lookup(), "stage", byte.class);
     private static final VarHandle JOINERS = Fields.handle(MethodHandles.lookup(), "joiners", Latch.class);
 
@@ -39,7 +42,9 @@ public abstract class TaskState extends Waiter implements Job {
     private final @Nullable String givenName;
     private @Nullable Body<?> body;
     private @Nullable TaskOwner owner;
+    /** Zero, then DONE, then RELEASED. Only the task itself writes it, in {@link #end}. */
     private volatile byte stage;
+
     private volatile @Nullable Latch joiners;
 
     /** Links in the scheduler's {@link TaskList}. */
@@ -61,6 +66,7 @@ public abstract class TaskState extends Waiter implements Job {
         if (scheduler.observer != null) observeFromStart();
     }
 
+    /** Returns the next task in the {@link TaskList}: null for the last, and itself once it has been removed. */
     public final @Nullable TaskState younger() {
         return younger;
     }
@@ -138,7 +144,7 @@ public abstract class TaskState extends Waiter implements Job {
         return coldState != null && coldState.cancellation.isTaskCancelled();
     }
 
-    /** Like {@link #isCancelled}, for the program. A task that asks this of itself has heard of its cancellation. */
+    /** Like {@link #isCancelled}, for the program. A task that learns of its own cancellation here counts as told. */
     public final boolean reportsCancelled() {
         if (!isCancelled()) return false;
         core().lifecycle.finishCancelling();
@@ -172,7 +178,7 @@ public abstract class TaskState extends Waiter implements Job {
         cancelUnlessDone();
     }
 
-    /** In the spawner, before anyone else can see this task. */
+    /** In the spawner, before anyone else can see this task: puts it in the spawner's shelter, if there is one. */
     public final void inheritShelter(Waiter spawner) {
         if (spawner.coldIfAny() instanceof ColdState coldState && spawner.scheduler == scheduler) {
             core().lifecycle.shelters.admit(this, coldState);
@@ -188,7 +194,7 @@ public abstract class TaskState extends Waiter implements Job {
         if (owner instanceof JobOwner job) job.abandoned(why.get());
     }
 
-    /** Once it has ended, or its scheduler is known to be deadlocked. */
+    /** Wakes its joiners, once it has ended or its carrier is known to be deadlocked. */
     final void wakeJoiners() {
         Latch waiting = joiners;
         if (waiting != null) waiting.open(stage == RELEASED ? Outcome.WOKEN : Outcome.RETRY);
@@ -211,7 +217,7 @@ public abstract class TaskState extends Waiter implements Job {
             if (stage != RELEASED && !latch.await(caller, JOIN, deadline)) return false;
             if (!isDone()) core().lifecycle.throwIfDeadlocked();
         }
-        // A task that the same shutdown cut short has not done what its joiner would take for granted.
+        // The shutdown cut the task short. Returning normally would let a cancelled joiner think its work was done.
         if (wasCancelledByShutdown()) caller.throwIfCancelled(JOIN, null);
         return true;
     }
@@ -273,7 +279,7 @@ public abstract class TaskState extends Waiter implements Job {
     }
 
     private @Nullable Throwable failureIn(Throwable thrown) {
-        // With the heap full, a shutdown cancels only a few tasks at a time.
+        // With the heap full, a shutdown cancels only a few tasks at a time, and may not have reached this one.
         boolean cancelled = isCancelled() || (core().lifecycle.isStopping() && !isSheltered());
         if (cancelled) core().lifecycle.finishCancelling();
         Throwable failure = cancelled || thrown instanceof WaitAborted ? CleanExits.failureIn(thrown) : thrown;

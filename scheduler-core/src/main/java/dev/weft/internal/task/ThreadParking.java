@@ -8,10 +8,14 @@ import org.jspecify.annotations.Nullable;
 
 /** How a waiter that has a thread to itself waits: an outsider, or a task in threads mode. */
 public final class ThreadParking {
-    // The signal goes NOT_READY -> ASLEEP or ASLEEP_IDLE by the waiter, and from any of them to READY by the waker.
-    // ASLEEP_IDLE means that the waiter left its scheduler's count of active tasks. The waker puts it back before
-    // the waiter can see READY, so the count is never too low.
+    // These two signals join Waiter's NOT_READY and READY. The waiter sets one by a CAS from NOT_READY before it parks
+    // its thread. The waker replaces it with READY, and then unparks the thread.
+    /** Signal: the thread is parked, in a timed wait or as an outsider, and the {@link ActiveCount} is unchanged. */
     private static final byte ASLEEP = 2;
+    /**
+     * Signal: the thread is parked in an untimed wait, and its task has left the {@link ActiveCount}. The waker puts it
+     * back before it sets READY, so that a running task is always counted.
+     */
     private static final byte ASLEEP_IDLE = 3;
 
     /** A scheduler's count of the tasks that are not asleep in an untimed wait. */
@@ -41,7 +45,8 @@ public final class ThreadParking {
         boolean interrupted = false;
         try {
             while (waiter.signal != Waiter.READY) {
-                // The flag is cleared only after the claim, so that the deadlock detector always sees one of them.
+                // Clear the interrupt flag only after the claim. The deadlock proof must see one or the other, or it
+                // would take this task for stuck.
                 boolean flagged = thread.isInterrupted();
                 if (waiter.seesCancellation(flagged) && waiter.claimCancellation()) {
                     waiter.ready();
@@ -57,7 +62,7 @@ public final class ThreadParking {
     }
 
     private static void sleep(Waiter waiter, long deadline) {
-        // An ordinary thread's waiter, and an abandoned task's, are found through their blockers.
+        // Snapshots and the deadlock proof find an ordinary thread's waiter, or an abandoned task's, as its blocker.
         boolean isLiveTask = waiter.scheduler != null && (waiter.attention & Waiter.ABANDONED) == 0;
         Object blocker = isLiveTask ? waiter.blocker() : waiter;
         if (deadline == SchedulerClock.NEVER) {

@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 /** Finds the waiter of a thread that is not Weft's own: a host's, or one from a user's ThreadFactory. */
 public final class ThreadWaiters {
     // The thread holds its waiter weakly, or a host's pooled thread would keep Weft's class loader for good.
-    // A waiter that matters is held by what it matters to: a queue, a lock that it owns, an open scope or its
-    // scheduler. Any other is as good as a new one.
+    // A waiter with state worth keeping is held strongly elsewhere: by a queue, a lock that it owns, an open region or
+    // its scheduler. Any other can be replaced by a new one.
     private static final ThreadLocal<@Nullable WeakReference<Waiter>> OF_THREAD = new ThreadLocal<>();
 
     private ThreadWaiters() {}

@@ -24,34 +24,59 @@ import org.jspecify.annotations.Nullable;
 
 /** The checkpoint and the wait protocol that tasks and ordinary threads have in common. */
 public abstract non-sealed class Waiter extends SchedulerWaiter {
-    // state goes IDLE -> ARMED by the owner, -> a claimed outcome by one CAS, -> IDLE by the owner.
-    // signal becomes READY by whoever won that CAS, once the hand-off is written. Only then does the owner go on.
-    // attention is zero whenever a checkpoint has nothing to do but count. Plain fields belong to the owner.
+    // The owner is the task or thread that this waiter stands for. Only it writes the plain fields.
+    // One wait goes through arm, park, claim and ready. The state decides who ends the wait, and the signal tells the
+    // owner when it may go on.
     // Fields are as narrow as they can be, since every parked task has them.
 
     /** How many switch points a task passes before it must let the others run. */
     public static final short BUDGET = 512;
 
+    /** State: in no wait. The owner sets it when it leaves one. */
     private static final byte IDLE = 0;
+    /** State: in a wait that cancellation does not end. The owner sets it in {@link #arm}. */
     private static final byte ARMED = 1;
+    /** State: like ARMED, for a wait that cancellation ends. */
     private static final byte ARMED_CANCELLABLE = 2;
+    /** State: claimed with no outcome. If the waiter is readied, its wait throws {@link WaitAborted}. */
     private static final byte ABORTED = 3;
+    /** State: the wait is decided. Any thread may move an armed state here or to ABORTED, and one CAS wins. */
     private static final byte CLAIMED = 4; // plus the outcome's ordinal
+
     private static final Outcome[] OUTCOMES = Outcome.values();
 
+    /** Signal: the owner may not leave its wait yet. The owner resets it to this after each wait. */
     static final byte NOT_READY = 0;
+    /** Signal: the hand-off is written, and the owner may go on. Only the winner of the claim sets it. */
     static final byte READY = 1;
 
+    /**
+     * Attention: a region of its current level is cancelled, so cancellable operations throw. {@link Cancellation} sets
+     * and clears it under its lock, on any thread.
+     */
     public static final int CANCELLED = 1;
+    /** Attention: an ExecutorService asked for an interrupt, which has yet to be sent. Written like CANCELLED. */
     static final int INTERRUPT_OWED = 2;
+    /** Attention: a tracer or a simulation hears of all that it does. Set in the constructor, and never cleared. */
     static final int OBSERVED = 4;
+    /** Attention: it parks for good at its next Weft call. Set by whoever abandons it, and never cleared. */
     static final int ABANDONED = 8;
+    /**
+     * Attention: its checkpoints go to a {@link CheckpointProbe}. Any thread sets it through {@link #attach}. The
+     * watchdog's probe clears it, from the task or from the watchdog's thread, and a simulation's never does.
+     */
     public static final int PROBED = 16;
 
-    /** The carrier's interrupt flag, while a task that shares it is away. */
+    /**
+     * Attention: it left the carrier with the interrupt flag set. Bare continuations share that flag, so the run loop
+     * moves it into this bit after the task's turn, and back before its next.
+     */
     public static final int LEFT_INTERRUPTED = 32;
 
-    /** It is cancelled and has not heard of that, so its next interruptible JDK wait is to be ended. */
+    /**
+     * Attention: it is cancelled and has not been told, so its next interruptible JDK wait is to be interrupted.
+     * Written like CANCELLED.
+     */
     public static final int END_JDK_WAIT = 64;
 
     private static final VarHandle STATE = Fields.handle(MethodHandles.lookup(), "state", byte.class);
@@ -61,9 +86,13 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     private static final VarHandle ATTENTION = Fields.handle(MethodHandles.lookup(), "attention", byte.class);
 
     public final @Nullable SchedulerCore scheduler;
+    /** IDLE, ARMED, ARMED_CANCELLABLE, ABORTED, or CLAIMED plus an outcome. */
     private volatile byte state;
+    /** NOT_READY, READY, or one of the two sleeping signals of {@link ThreadParking}. */
     volatile byte signal;
+    /** The attention bits. While all are clear, a checkpoint only counts. Several threads write them, atomically. */
     volatile byte attention;
+    /** The switch points left before it must yield. See {@link ColdState} for its value in a no-switch section. */
     short budget = BUDGET;
 
     /** Its own thread: null on a bare continuation, and until a task first runs. */
@@ -77,10 +106,10 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     @Nullable
     Object waitingOn;
 
-    boolean timed;
+    private boolean timed;
 
     /** When its last wait began, on the {@link CoarseClock}. */
-    int parkedAt;
+    private int parkedAt;
 
     /** What it has offered to give back if it cannot run. See {@link Refunds}. */
     volatile @Nullable Object refunds;
@@ -92,18 +121,22 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
         this.scheduler = scheduler;
     }
 
+    /** Returns whether its last wait had a deadline. */
     public final boolean timed() {
         return timed;
     }
 
+    /** Returns the operation of its present or last wait. */
     public final @Nullable Operation operation() {
         return operation;
     }
 
+    /** Returns what it is parked on: a guard, a select's list of cases, or null for a sleep. */
     public final @Nullable Object waitingOn() {
         return waitingOn;
     }
 
+    /** Returns when its last wait began, on the {@link CoarseClock}. */
     public final int parkedAt() {
         return parkedAt;
     }
@@ -126,7 +159,7 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
         yieldTurn();
     }
 
-    /** The checkpoint of a yield, which must not take a turn of its own first. */
+    /** The checkpoint of a yield. It never spends the last of the budget, or the task would yield twice. */
     public final void passBeforeYield(Operation yield) {
         if (budget == 0) budget = 1;
         pass(yield, null);
@@ -146,6 +179,7 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
         budget = BUDGET;
     }
 
+    /** Returns its own thread: null on a bare continuation, and until a task first runs. */
     public final @Nullable Thread thread() {
         return thread;
     }
@@ -178,12 +212,12 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
         signal = READY;
     }
 
-    /** Returns whether any flag of its attention is set. */
+    /** Returns whether any attention bit is set. */
     protected final boolean needsAttention() {
         return attention != 0;
     }
 
-    /** Returns whether one of these flags of its attention is set. */
+    /** Returns whether one of these attention bits is set. */
     public final boolean has(int flags) {
         return (attention & flags) != 0;
     }
@@ -193,17 +227,17 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
         ThreadParking.parkForGood(this);
     }
 
-    /** From any thread: sets flags of its attention. */
+    /** From any thread: sets attention bits. */
     public final void raise(int flags) {
         ATTENTION.getAndBitwiseOr(this, (byte) flags);
     }
 
-    /** From any thread: clears flags of its attention, and returns all that were set. */
+    /** From any thread: clears attention bits, and returns all that were set before. */
     public final int lower(int flags) {
         return (byte) ATTENTION.getAndBitwiseAnd(this, (byte) ~flags);
     }
 
-    /** Before any other thread can see it. */
+    /** Sets OBSERVED with a plain write, so no other thread may know this waiter yet. */
     final void observeFromStart() {
         ATTENTION.set(this, (byte) OBSERVED);
     }
@@ -225,7 +259,7 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
         Interrupter.watch(this);
     }
 
-    /** Returns who fires the deadlines of its cancel scopes. */
+    /** Returns who fires the deadlines of its regions. */
     abstract DeadlineKeeper deadlineKeeper();
 
     @Override
@@ -295,7 +329,8 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
 
     @Override
     public final boolean claim(Outcome outcome) {
-        // One that was cancelled as it armed is about to claim itself, and must not see what another's cleanup did.
+        // A waiter that was cancelled while it armed is about to claim its own wait. Refuse the waker, or the waiter
+        // could take a close by another task's cleanup for a normal result.
         if ((attention & CANCELLED) != 0 && state == ARMED_CANCELLABLE) return false;
         return claimAs(claimedFor(outcome));
     }
@@ -319,14 +354,14 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
         if (claimAs(ABORTED)) ready();
     }
 
-    /** Gives up on them for good, and passes on what they were woken to take. */
+    /** Abandons the waiters, and passes on the locks and permits that they were woken to take. */
     static void abandonAll(List<? extends Waiter> waiters) {
         // All are abandoned first, so that no refund goes to one of them.
         waiters.forEach(Waiter::abandon);
         waiters.forEach(Refunds::makeAll);
     }
 
-    /** Gives up on it for good. Its wait is claimed and never readied, so that wakers pass it by. */
+    /** Abandons it. Its wait is claimed and never readied, so that wakers pass it by. */
     final void abandon() {
         raise(ABANDONED);
         claimAs(ABORTED);
@@ -381,7 +416,7 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
         return endPark();
     }
 
-    // The two do not share a method, because each frame under a park slows a switch, a shutdown and a snapshot.
+    // The two park methods share no helper, because each frame under a park slows a switch and a snapshot.
     @Override
     public final Outcome park(List<? extends Selectable> on, long deadline) {
         beginPark(on, deadline);
@@ -409,7 +444,9 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
         return Outcome.WOKEN;
     }
 
-    /** Returns false if a hand-off has won the claim, since throwing would then lose it. */
+    /**
+     * Takes back a wait that could not park. Returns false if a waker claimed it first: throwing would lose the value.
+     */
     private boolean withdrawFromFailedSwitch() {
         if (claimAs(ABORTED)) {
             waitingOn = null;
@@ -429,7 +466,7 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
         return outcome;
     }
 
-    /** Catches up on what was left for it while it could not run. */
+    /** In the waiter, when it runs again: acts on an abandonment or an owed interrupt that came meanwhile. */
     protected final void attendAfterSwitch() {
         parkIfAbandoned();
         if ((attention & INTERRUPT_OWED) != 0) cold().cancellation.takeOwedInterrupt();
@@ -542,13 +579,16 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
         }
     }
 
-    /** Hears of each checkpoint that a task passes. A simulation and the watchdog each have one, and never meet. */
+    /**
+     * Hears of each checkpoint that a task passes. One slot is enough: only a simulation and the watchdog use probes,
+     * and a simulation has no watchdog.
+     */
     public interface CheckpointProbe {
         /** In the task. */
         void passed(Operation operation, @Nullable Guard guard);
     }
 
-    /** From any thread: sends its checkpoints to a probe, until its PROBED flag is lowered. */
+    /** From any thread: sends its checkpoints to a probe, until its PROBED bit is cleared. */
     public final void attach(CheckpointProbe probe) {
         cold().probe = probe;
         raise(PROBED);
@@ -558,7 +598,7 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
         return cold instanceof ColdState coldState ? coldState.probe : null;
     }
 
-    /** Returns a lock for state that tasks touch. A task that was given up on stops spinning for it. */
+    /** Returns a lock for state that tasks touch. An abandoned task stops spinning for it. */
     public static TinyLock newLock() {
         return new TinyLock() {
             @Override

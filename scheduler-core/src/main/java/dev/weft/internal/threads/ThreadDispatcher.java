@@ -28,9 +28,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Threads mode: tasks run by themselves, and the scheduler's own thread only judges when none of them can. */
 public final class ThreadDispatcher extends Dispatcher implements Census, Judge.Idleness, ThreadParking.ActiveCount {
-    // activity's low half counts the tasks that are not asleep in an untimed wait. A parker takes itself off; its
-    // waker or spawner puts it on. The high half counts those activations, so an unchanged word proves that no task
-    // ran while the others were being examined.
+    // The activity word has two halves, which change together in one atomic add.
+    // The low half counts the active tasks: those that are not asleep in an untimed wait. A spawner or a waker adds
+    // one. A task takes itself off when it sleeps or ends. At zero, the scheduler's own thread asks the judge.
+    // The high half counts the additions, and never goes down. So an unchanged word proves that no task ran while the
+    // judge examined them.
     private static final long ACTIVATION = (1L << 32) + 1;
 
     private final AtomicLong activity = new AtomicLong();
@@ -62,7 +64,7 @@ public final class ThreadDispatcher extends Dispatcher implements Census, Judge.
         idleActivity = activity.get();
         long nanos = (int) idleActivity == 0 ? scheduler.judge.whenIdle() : SchedulerClock.NEVER;
         Thread.interrupted();
-        // Judging takes JDK locks, which can use up an unpark, so the reason to sleep is a flag of its own.
+        // Judging takes JDK locks, which can use up an unpark. So a request to judge again is kept in a flag.
         if (!rechecks.getAndSet(false)) {
             if (nanos == SchedulerClock.NEVER) LockSupport.park(this);
             else LockSupport.parkNanos(this, nanos);
@@ -143,7 +145,7 @@ public final class ThreadDispatcher extends Dispatcher implements Census, Judge.
         CoarseClock.catchUp();
     }
 
-    /** Like {@link #activate}, for a wait that left the count alone. */
+    /** Moves the pulse and wakes the watchdog after a timed wait, which {@link #activate} never hears of. */
     void noteEndOfTimedWait() {
         if (timedWaitAt != CoarseClock.ticks()) timedWaitAt = CoarseClock.ticks();
         CoarseClock.catchUp();

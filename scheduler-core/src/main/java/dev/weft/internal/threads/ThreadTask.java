@@ -17,7 +17,7 @@ public final class ThreadTask extends TaskState {
     private final Spinner spinner = new Spinner();
 
     /** Whether its last wait was over before its thread slept. */
-    boolean wokeSpinning;
+    private boolean wokeSpinning;
 
     /** The time of its last event in a trace. */
     private long tracedAt;
@@ -27,6 +27,7 @@ public final class ThreadTask extends TaskState {
         this.dispatcher = dispatcher;
     }
 
+    /** Returns whether its last wait was over before its thread slept. */
     public boolean wokeSpinning() {
         return wokeSpinning;
     }

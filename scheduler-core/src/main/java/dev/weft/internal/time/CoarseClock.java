@@ -9,9 +9,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A coarse clock that the watchdog moves, so that a parking task can note the time with one load and one store. */
 public final class CoarseClock {
-    // It counts only time that the watchdog has seen pass. After a long collection, a breakpoint or a laptop's sleep
-    // it steps a little, so that a wait which had no chance to end does not look old. Differences survive its wrap.
-    // Invariant: while the watchdog dozes the clock stands, so whoever is about to use it calls catchUp first.
+    // It counts only time that the watchdog has seen pass. After a long collection, a breakpoint or a laptop's sleep it
+    // moves by a few ticks only, so that a wait which had no chance to end does not look old.
+    // The count may wrap, so compare readings by their difference.
+    // Invariant: the clock stands while the watchdog dozes, so whoever is about to use it calls catchUp first.
     public static final long TICK_NANOS = 100_000_000;
     public static final int UNTIL_WOKEN = Integer.MAX_VALUE;
     private static final int LONGEST_STEP = 4;
@@ -27,6 +28,7 @@ public final class CoarseClock {
 
     private CoarseClock() {}
 
+    /** Returns the present reading, which may be one tick stale. */
     public static int ticks() {
         return ticks;
     }
@@ -49,8 +51,9 @@ public final class CoarseClock {
     }
 
     /**
-     * In the watchdog: sleeps through several ticks, and returns false if it was woken. It says that it dozes before it
-     * asks again whether it may, and a scheduler wakes before it calls {@link #catchUp}, so one of them sees the other.
+     * In the watchdog: sleeps through several ticks, and returns false if it was woken. It sets {@code dozer} and then
+     * asks {@code stillIdle}; a scheduler becomes active and then calls {@link #catchUp}. So one of them sees the
+     * other.
      */
     public static boolean doze(int length, BooleanSupplier stillIdle) {
         dozer = Thread.currentThread();

@@ -13,7 +13,7 @@ public abstract class DeadlineAction {
     /** On the shared timer: its entry there. */
     volatile @Nullable Future<?> scheduled;
 
-    /** Set when it is cleared for good, in case that overtakes its setting. */
+    /** Set when it is cleared for good. Another thread may clear it before its keeper has taken it in. */
     volatile boolean cleared;
 
     protected DeadlineAction(long deadline) {

@@ -6,16 +6,16 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A carrier's alarms, earliest first and equal ones in the order they were set. Unlike a PriorityQueue it removes any
- * alarm in logarithmic time, which a timeout that never expires needs on every wait.
+ * A carrier's deadline actions, earliest first and equal ones in the order they were set. Unlike a PriorityQueue it
+ * removes any action in logarithmic time, which a timeout that never expires needs on every wait.
  */
 public final class DeadlineHeap {
-    // An alarm stays in one slot, and only numbers move through the heap: moving the alarms themselves would cost a
+    // An action stays in one slot, and only numbers move through the heap: moving the actions themselves would cost a
     // write barrier and a cache line at each level.
     // Invariant: slots is a permutation. Its first size entries are the heap, the rest are free, and for the former
     // positions is its inverse.
     // Invariant: keys[2i] is the deadline at position i, and keys[2i + 1] its rank among equal deadlines.
-    private @Nullable DeadlineAction[] alarms = {};
+    private @Nullable DeadlineAction[] actions = {};
     private int[] slots = {};
     private int[] positions = {};
     private long[] keys = {SchedulerClock.NEVER};
@@ -31,20 +31,20 @@ public final class DeadlineHeap {
         return size == 0 ? SchedulerClock.NEVER : keys[0];
     }
 
-    public void add(DeadlineAction alarm) {
-        if (size == alarms.length) grow();
+    public void add(DeadlineAction action) {
+        if (size == actions.length) grow();
         int slot = slots[size];
-        alarms[slot] = alarm;
-        alarm.slot = slot;
-        siftUp(size++, slot, alarm.deadline, added++);
+        actions[slot] = action;
+        action.slot = slot;
+        siftUp(size++, slot, action.deadline, added++);
     }
 
-    /** Does nothing if the alarm is not in the heap. */
-    public void remove(DeadlineAction alarm) {
-        int slot = alarm.slot;
+    /** Does nothing if the action is not in the heap. */
+    public void remove(DeadlineAction action) {
+        int slot = action.slot;
         if (slot < 0) return;
-        alarm.slot = -1;
-        alarms[slot] = null;
+        action.slot = -1;
+        actions[slot] = null;
         int hole = positions[slot];
         int last = --size;
         if (hole == last) return;
@@ -52,23 +52,23 @@ public final class DeadlineHeap {
         slots[last] = slot;
     }
 
-    /** Fires every alarm that is due at {@code now}. */
+    /** Fires every action that is due at {@code now}. */
     public void fireDue(long now) {
         while (size > 0 && keys[0] <= now) {
-            DeadlineAction due = Objects.requireNonNull(alarms[slots[0]]);
+            DeadlineAction due = Objects.requireNonNull(actions[slots[0]]);
             remove(due);
             due.fire();
         }
     }
 
-    /** The alarms grow last, so that running out of memory halfway changes nothing. */
+    /** The actions grow last, so that running out of memory halfway changes nothing. */
     private void grow() {
         int length = Math.max(2 * size, 8);
         keys = Arrays.copyOf(keys, 2 * length);
         positions = Arrays.copyOf(positions, length);
         slots = Arrays.copyOf(slots, length);
         for (int free = size; free < length; free++) slots[free] = free;
-        alarms = Arrays.copyOf(alarms, length);
+        actions = Arrays.copyOf(actions, length);
     }
 
     private void siftUp(int from, int slot, long deadline, long rank) {
@@ -80,7 +80,7 @@ public final class DeadlineHeap {
         place(slot, hole, deadline, rank);
     }
 
-    /** Moves a hole down to a leaf, near which the alarm that fills it mostly belongs, and returns where it ends. */
+    /** Moves a hole down to a leaf, near which the action that fills it mostly belongs, and returns where it ends. */
     private int sink(int from) {
         int hole = from;
         for (int child = 2 * hole + 1; child < size; child = 2 * hole + 1) {
@@ -102,7 +102,10 @@ public final class DeadlineHeap {
         keys[2 * position + 1] = rank;
     }
 
-    /** The sign of a subtraction across both keys, safe from overflow. A branch here would be a coin toss. */
+    /**
+     * Returns 1 if this deadline and rank come before those at the position, and otherwise 0. It takes the sign of a
+     * subtraction across both keys, corrected for overflow, since the processor could not predict a branch here.
+     */
     private int oneIfAheadOf(int position, long deadline, long rank) {
         long other = keys[2 * position];
         long difference = deadline - other - ((rank - keys[2 * position + 1]) >>> 63);

@@ -1,8 +1,8 @@
 package dev.weft.internal.time;
 
-/** Fires alarms. Each alarm is set once; both methods work from any thread and never switch tasks. */
+/** Fires deadline actions. Each action is set once; both methods work from any thread and never switch tasks. */
 public interface DeadlineKeeper {
-    void set(DeadlineAction alarm);
+    void set(DeadlineAction action);
 
-    void clear(DeadlineAction alarm);
+    void clear(DeadlineAction action);
 }

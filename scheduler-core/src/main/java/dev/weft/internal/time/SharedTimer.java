@@ -8,9 +8,9 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** The alarms of one threads-mode scheduler, or of all outsiders, on the JVM's one Weft timer thread. */
+/** The deadline actions of one threads-mode scheduler, or of all outsiders, on the JVM's one Weft timer thread. */
 public final class SharedTimer implements DeadlineKeeper {
-    // Invariant: an alarm is pending from before it is scheduled until it has finished firing or is cleared.
+    // Invariant: an action is pending from before it is scheduled until it has finished firing or is cleared.
     public static final SharedTimer FOR_OUTSIDERS = new SharedTimer(() -> {});
 
     private static final ScheduledThreadPoolExecutor THREAD = newTimerThread();
@@ -31,33 +31,33 @@ public final class SharedTimer implements DeadlineKeeper {
     }
 
     @Override
-    public void set(DeadlineAction alarm) {
-        pending.add(alarm);
-        long delay = alarm.deadline - TimeSource.REAL.nanoTime();
-        alarm.scheduled = THREAD.schedule(() -> fire(alarm), delay, TimeUnit.NANOSECONDS);
-        if (alarm.cleared) clear(alarm);
+    public void set(DeadlineAction action) {
+        pending.add(action);
+        long delay = action.deadline - TimeSource.REAL.nanoTime();
+        action.scheduled = THREAD.schedule(() -> fire(action), delay, TimeUnit.NANOSECONDS);
+        if (action.cleared) clear(action);
     }
 
-    private void fire(DeadlineAction alarm) {
+    private void fire(DeadlineAction action) {
         try {
-            alarm.fire();
+            action.fire();
         } catch (RuntimeException | Error e) {
             Log.error("A Weft deadline could not be fired", e);
         } finally {
-            forget(alarm);
+            forget(action);
         }
     }
 
     @Override
-    public void clear(DeadlineAction alarm) {
-        alarm.cleared = true;
-        Future<?> scheduled = alarm.scheduled;
+    public void clear(DeadlineAction action) {
+        action.cleared = true;
+        Future<?> scheduled = action.scheduled;
         if (scheduled != null) scheduled.cancel(false);
-        forget(alarm);
+        forget(action);
     }
 
-    private void forget(DeadlineAction alarm) {
-        if (pending.remove(alarm) && pending.isEmpty()) whenNoneLeft.run();
+    private void forget(DeadlineAction action) {
+        if (pending.remove(action) && pending.isEmpty()) whenNoneLeft.run();
     }
 
     public boolean hasPending() {

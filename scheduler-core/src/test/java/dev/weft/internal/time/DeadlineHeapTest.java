@@ -15,17 +15,17 @@ class DeadlineHeapTest {
         var fired = new ArrayList<DeadlineAction>();
         var expected = new ArrayList<DeadlineAction>();
         for (int i = 0; i < 3_000; i++) {
-            var alarm = new DeadlineAction(random.nextInt(200)) {
+            var action = new DeadlineAction(random.nextInt(200)) {
                 @Override
                 public void fire() {
                     fired.add(this);
                 }
             };
-            heap.add(alarm);
-            expected.add(alarm);
+            heap.add(action);
+            expected.add(action);
             if (random.nextInt(3) == 0) heap.remove(expected.remove(random.nextInt(expected.size())));
         }
-        expected.sort(Comparator.comparingLong(alarm -> alarm.deadline));
+        expected.sort(Comparator.comparingLong(action -> action.deadline));
 
         heap.fireDue(99);
         assertThat(heap.earliest()).isEqualTo(100);
