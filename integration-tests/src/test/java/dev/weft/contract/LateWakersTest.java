@@ -66,7 +66,7 @@ class LateWakersTest {
     private static final InetSocketAddress ANY_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     private static final int RELAY_LENGTH = 400;
 
-    private interface Program {
+    interface Program {
         void runOn(Backend backend) throws Exception;
     }
 

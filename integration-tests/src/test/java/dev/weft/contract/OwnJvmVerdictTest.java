@@ -1,5 +1,10 @@
 package dev.weft.contract;
 
+import java.util.concurrent.CompletableFuture;
+import dev.weft.chan.Chan;
+import dev.weft.Body;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -27,9 +32,20 @@ class OwnJvmVerdictTest {
     private static final String QUICK = "-Dweft.suspicion.millis=100";
 
     static final class EveryDeadlock {
+        /** Beside a possible waker, a wait for a future is not even suspected. */
+        static Map<String, Body<?>> programs() {
+            var all = new LinkedHashMap<String, Body<?>>(Deadlocks.all());
+            all.put("a future that only a stuck task would complete", () -> {
+                var answer = new CompletableFuture<Object>();
+                Weft.go(() -> answer.complete(Chan.unbuffered().receive()));
+                Weft.await(answer);
+            });
+            return all;
+        }
+
         public static void main(String[] args) throws Exception {
             for (Backend backend : Backend.values()) {
-                for (var program : Deadlocks.all().entrySet()) {
+                for (var program : programs().entrySet()) {
                     try {
                         Scheduler.builder().backend(backend).run(program.getValue());
                     } catch (DeadlockException e) {
@@ -47,7 +63,7 @@ class OwnJvmVerdictTest {
 
         assertThat(result.stdout().lines())
                 .as(result.stderr())
-                .hasSize(Backend.values().length * Deadlocks.all().size())
+                .hasSize(Backend.values().length * EveryDeadlock.programs().size())
                 .allMatch(line -> line.contains(": all tasks are asleep - deadlock!"));
     }
 
