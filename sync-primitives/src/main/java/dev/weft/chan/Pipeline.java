@@ -160,7 +160,6 @@ public final class Pipeline {
 
     private void end(List<Throwable> failures) {
         ended = true;
-        // Consumers go first, so that no stage takes the stop of the one before it for a failure.
         List<Stage<?>> lastFirst = stages.reversed();
         Stage.stop(lastFirst.stream().map(Stage::task).toList());
         var undelivered = new ArrayList<Object>();

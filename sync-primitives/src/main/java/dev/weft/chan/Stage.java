@@ -7,6 +7,7 @@ import dev.weft.spi.TaskOwner;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /** One stage of a {@link Pipeline}: a task that feeds a channel, and closes it in the way that the task ended. */
@@ -17,6 +18,16 @@ abstract class Stage<R> {
     private final String name;
     private final List<Throwable> failures = new ArrayList<>();
     private @Nullable Task task;
+
+    /** Why the output of a stage that was cut short has failed. */
+    private static final class Stopped extends CancellationException {
+        private static final long serialVersionUID = 1L;
+
+        Stopped(Throwable cancellation) {
+            super("the stage was stopped before its input ended, by the end of its pipeline's block or by a shutdown");
+            initCause(cancellation);
+        }
+    }
 
     Stage(String name) {
         this.name = name;
@@ -44,7 +55,10 @@ abstract class Stage<R> {
 
     /** Once the task has ended: returns its failure, unless a receiver has been given that. */
     final @Nullable Throwable unheardFailure() {
-        return failures.isEmpty() ? null : output.unheardFailure();
+        // A task of this stage may see an earlier stage stop before it is cancelled itself. Nothing has failed then.
+        boolean failed = failures.stream()
+                .anyMatch(each -> !(each instanceof Stopped || each.getCause() instanceof Stopped));
+        return failed ? output.unheardFailure() : null;
     }
 
     /** Returns the failure in what the calling task threw, or null if that is only its cancellation. */
@@ -72,7 +86,7 @@ abstract class Stage<R> {
             if (failureIn(thrown) instanceof Throwable failure) fail(failure);
         }
         if (!failures.isEmpty()) output.close(TaskOwner.combine(failures));
-        else if (cutShort != null) output.close(cutShort);
+        else if (cutShort != null) output.close(new Stopped(cutShort));
         else output.close();
     }
 }
