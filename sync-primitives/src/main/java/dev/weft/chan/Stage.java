@@ -56,8 +56,8 @@ abstract class Stage<R> {
     /** Once the task has ended: returns its failure, unless a receiver has been given that. */
     final @Nullable Throwable unheardFailure() {
         // A task of this stage may see an earlier stage stop before it is cancelled itself. Nothing has failed then.
-        boolean failed = failures.stream()
-                .anyMatch(each -> !(each instanceof Stopped || each.getCause() instanceof Stopped));
+        boolean failed =
+                failures.stream().anyMatch(each -> !(each instanceof Stopped || each.getCause() instanceof Stopped));
         return failed ? output.unheardFailure() : null;
     }
 

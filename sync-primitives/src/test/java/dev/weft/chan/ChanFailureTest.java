@@ -84,7 +84,8 @@ class ChanFailureTest {
         finished.close();
         assertThatThrownBy(() -> finished.close(cause))
                 .isInstanceOf(ChannelClosedException.class)
-                .cause().isSameAs(cause);
+                .cause()
+                .isSameAs(cause);
 
         var failed = Chan.<String>unbuffered();
         failed.close(cause);
@@ -122,6 +123,7 @@ class ChanFailureTest {
         assertThatThrownBy(receive::run)
                 .isInstanceOf(ChannelFailedException.class)
                 .hasMessageContaining("disk full")
-                .cause().isSameAs(cause);
+                .cause()
+                .isSameAs(cause);
     }
 }

@@ -40,70 +40,83 @@ class PipelineTest {
 
     @OnEveryBackend
     void aChainDeliversEverythingInOrder(Backend backend) {
-        List<List<Integer>> batches = Runs.call(backend, () -> Pipeline.call(pipeline -> {
-            var merged = pipeline.merge(closedAfter(5), closedAfter(0), pipeline.<Integer>merge(List.of()));
-            return pipeline.batches(pipeline.map(merged, 3, n -> n * n), 2, ofHours(1)).stream()
-                    .toList();
-        }));
+        List<List<Integer>> batches = Runs.call(
+                backend,
+                () -> Pipeline.call(pipeline -> {
+                    var merged = pipeline.merge(closedAfter(5), closedAfter(0), pipeline.<Integer>merge(List.of()));
+                    return pipeline.batches(pipeline.map(merged, 3, n -> n * n), 2, ofHours(1)).stream()
+                            .toList();
+                }));
         assertThat(batches).containsExactly(List.of(0, 1), List.of(4, 9), List.of(16));
     }
 
     @OnEveryBackend
     void aFailureFollowsTheValuesThroughAChainWithItsOwnCause(Backend backend) {
         var seen = new ArrayList<Integer>();
-        Runs.run(backend, () -> Pipeline.run(pipeline -> {
-            var input = holding(5);
-            input.close(cause);
-            var merged = pipeline.merge(input, Chan.unbuffered());
-            var batches = pipeline.batches(pipeline.map(merged, 3, n -> n), 2, ofHours(1));
-            assertThatThrownBy(() -> batches.forEach(seen::addAll))
-                    .isInstanceOf(ChannelFailedException.class)
-                    .cause().isSameAs(cause);
-        }));
+        Runs.run(
+                backend,
+                () -> Pipeline.run(pipeline -> {
+                    var input = holding(5);
+                    input.close(cause);
+                    var merged = pipeline.merge(input, Chan.unbuffered());
+                    var batches = pipeline.batches(pipeline.map(merged, 3, n -> n), 2, ofHours(1));
+                    assertThatThrownBy(() -> batches.forEach(seen::addAll))
+                            .isInstanceOf(ChannelFailedException.class)
+                            .cause()
+                            .isSameAs(cause);
+                }));
         assertThat(seen).containsExactly(0, 1, 2, 3, 4);
     }
 
     @OnEveryBackend
     void aMapRunsItsLimitAtOnceAndKeepsTheOrder(Backend backend) {
-        Runs.run(backend, () -> Pipeline.run(pipeline -> {
-            var input = closedAfter(5);
-            var thirdEnded = new Signal();
-            var results = pipeline.map(input, 3, n -> {
-                if (n == 2) thirdEnded.fire();
-                thirdEnded.await();
-                return n;
-            });
-            thirdEnded.await();
-            assertThat(input.size()).isEqualTo(2);
-            assertThat(results.stream().toList()).containsExactly(0, 1, 2, 3, 4);
-        }));
+        Runs.run(
+                backend,
+                () -> Pipeline.run(pipeline -> {
+                    var input = closedAfter(5);
+                    var thirdEnded = new Signal();
+                    var results = pipeline.map(input, 3, n -> {
+                        if (n == 2) thirdEnded.fire();
+                        thirdEnded.await();
+                        return n;
+                    });
+                    thirdEnded.await();
+                    assertThat(input.size()).isEqualTo(2);
+                    assertThat(results.stream().toList()).containsExactly(0, 1, 2, 3, 4);
+                }));
     }
 
     @OnEveryBackend
     void aFailedCallComesAfterTheResultsBeforeItAndCancelsThoseAfter(Backend backend) {
         var seen = new ArrayList<Integer>();
         var undelivered = new ArrayList<Object>();
-        Runs.run(backend, () -> assertThatThrownBy(() -> Pipeline.run(pipeline -> {
-                    pipeline.onUndelivered(undelivered::add);
-                    var lastBegan = new Signal();
-                    pipeline.map(holding(3), 3, n -> {
-                                if (n == 2 && lastBegan.fire()) select();
-                                lastBegan.await();
-                                if (n == 1) throw cause;
-                                return n;
-                            })
-                            .forEach(seen::add);
-                }))
-                .hasNoSuppressedExceptions().cause().isSameAs(cause));
+        Runs.run(
+                backend,
+                () -> assertThatThrownBy(() -> Pipeline.run(pipeline -> {
+                            pipeline.onUndelivered(undelivered::add);
+                            var lastBegan = new Signal();
+                            pipeline.map(holding(3), 3, n -> {
+                                        if (n == 2 && lastBegan.fire()) select();
+                                        lastBegan.await();
+                                        if (n == 1) throw cause;
+                                        return n;
+                                    })
+                                    .forEach(seen::add);
+                        }))
+                        .hasNoSuppressedExceptions()
+                        .cause()
+                        .isSameAs(cause));
         assertThat(seen).containsExactly(0);
         assertThat(undelivered).containsExactly(1, 2);
     }
 
     @OnEveryBackend
     void aNullResultFailsTheMap(Backend backend) {
-        Runs.run(backend, () -> assertThatThrownBy(() -> Pipeline.run(
-                        pipeline -> pipeline.map(closedAfter(1), 1, _ -> null).receiveOrNull()))
-                .hasMessageContaining("returned null"));
+        Runs.run(
+                backend,
+                () -> assertThatThrownBy(() -> Pipeline.run(pipeline ->
+                                pipeline.map(closedAfter(1), 1, _ -> null).receiveOrNull()))
+                        .hasMessageContaining("returned null"));
     }
 
     @OnEveryBackend
@@ -129,39 +142,46 @@ class PipelineTest {
 
     @OnEveryBackend
     void aFailureThatNobodyReceivedIsThrownByTheBlock(Backend backend) {
-        Runs.run(backend, () -> assertThatThrownBy(() -> Pipeline.run(pipeline -> {
-                    pipeline.onUndelivered(_ -> {});
-                    var began = new Signal();
-                    pipeline.map(holding(1), 1, _ -> {
-                        began.fire();
-                        throw cause;
-                    });
-                    began.await();
-                }))
-                .isInstanceOf(ChannelFailedException.class)
-                .cause().isSameAs(cause));
+        Runs.run(
+                backend,
+                () -> assertThatThrownBy(() -> Pipeline.run(pipeline -> {
+                            pipeline.onUndelivered(_ -> {});
+                            var began = new Signal();
+                            pipeline.map(holding(1), 1, _ -> {
+                                began.fire();
+                                throw cause;
+                            });
+                            began.await();
+                        }))
+                        .isInstanceOf(ChannelFailedException.class)
+                        .cause()
+                        .isSameAs(cause));
     }
 
     @OnEveryBackend
     void linesAreSplitAsABufferedReaderDoesWhereverAReadEnds(Backend backend) {
-        Runs.run(backend, () -> Pipeline.run(pipeline -> {
-            for (String text : List.of("", "\n", "a\r\nb\r\rc\n\nd", "x".repeat(8191) + "\r\n\u00e9\n")) {
-                var source = new ByteArrayInputStream(text.getBytes(StandardCharsets.UTF_8));
-                assertThat(pipeline.lines(source).stream().toList())
-                        .isEqualTo(text.lines().toList());
-            }
-        }));
+        Runs.run(
+                backend,
+                () -> Pipeline.run(pipeline -> {
+                    for (String text : List.of("", "\n", "a\r\nb\r\rc\n\nd", "x".repeat(8191) + "\r\n\u00e9\n")) {
+                        var source = new ByteArrayInputStream(text.getBytes(StandardCharsets.UTF_8));
+                        assertThat(pipeline.lines(source).stream().toList())
+                                .isEqualTo(text.lines().toList());
+                    }
+                }));
     }
 
     @OnEveryBackend
     void aFailedReadFailsTheLinesAndGivesNoHalfLine(Backend backend) {
-        Runs.run(backend, () -> Pipeline.run(pipeline -> {
-            var lines = pipeline.lines(endingWith("whole\nhal", () -> {
-                throw cause;
-            }));
-            assertThat(lines.receive()).isEqualTo("whole");
-            assertThatThrownBy(lines::receiveOrNull).cause().isSameAs(cause);
-        }));
+        Runs.run(
+                backend,
+                () -> Pipeline.run(pipeline -> {
+                    var lines = pipeline.lines(endingWith("whole\nhal", () -> {
+                        throw cause;
+                    }));
+                    assertThat(lines.receive()).isEqualTo("whole");
+                    assertThatThrownBy(lines::receiveOrNull).cause().isSameAs(cause);
+                }));
     }
 
     @OnEveryBackend
@@ -194,9 +214,11 @@ class PipelineTest {
 
     @OnCarrierBackends
     void aDeadlockReportShowsTheStageAndTheInputThatNobodyClosed(Backend backend) {
-        String report = Runs.deadlockReport(backend, () -> Pipeline.run(pipeline -> pipeline.batches(
-                        Chan.unbuffered().named("orders"), 2, ofHours(1))
-                .receive()));
+        String report = Runs.deadlockReport(
+                backend,
+                () -> Pipeline.run(
+                        pipeline -> pipeline.batches(Chan.unbuffered().named("orders"), 2, ofHours(1))
+                                .receive()));
         assertThat(report).contains("Chan \"batches\"", "Chan \"orders\"");
     }
 

@@ -28,20 +28,22 @@ class StageHeapTest {
     }
 
     static void main() {
-        Runs.run(Backend.CONTINUATION, () -> Pipeline.run(pipeline -> {
-            var limiter = RateLimiter.perSecond(5 * MILLION, 1);
-            var idle = Chan.<String>unbuffered();
-            var merged = pipeline.merge(pipeline.lines(aMillionLines()), idle);
-            var lengths = pipeline.map(merged, 64, line -> {
-                limiter.acquire();
-                return line.length();
-            });
-            long count = pipeline.batches(lengths, 100, ofHours(1)).stream()
-                    .limit(MILLION / 100)
-                    .mapToLong(List::size)
-                    .sum();
-            System.out.println(count + " values");
-        }));
+        Runs.run(
+                Backend.CONTINUATION,
+                () -> Pipeline.run(pipeline -> {
+                    var limiter = RateLimiter.perSecond(5 * MILLION, 1);
+                    var idle = Chan.<String>unbuffered();
+                    var merged = pipeline.merge(pipeline.lines(aMillionLines()), idle);
+                    var lengths = pipeline.map(merged, 64, line -> {
+                        limiter.acquire();
+                        return line.length();
+                    });
+                    long count = pipeline.batches(lengths, 100, ofHours(1)).stream()
+                            .limit(MILLION / 100)
+                            .mapToLong(List::size)
+                            .sum();
+                    System.out.println(count + " values");
+                }));
     }
 
     private static InputStream aMillionLines() {

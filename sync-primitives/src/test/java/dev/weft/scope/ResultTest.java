@@ -31,12 +31,14 @@ class ResultTest {
     @OnEveryBackend
     void theGroupThrowsTheFailureOfAMemberThatIsAwaited(Backend backend) {
         var failure = new IOException("disk full");
-        Runs.run(backend, () -> assertThatThrownBy(() -> Group.<Object, IOException>call(group -> group.fork(() -> {
-                            throw failure;
-                        })
-                        .await()))
-                .isSameAs(failure)
-                .hasNoSuppressedExceptions());
+        Runs.run(
+                backend,
+                () -> assertThatThrownBy(() -> Group.<Object, IOException>call(group -> group.fork(() -> {
+                                    throw failure;
+                                })
+                                .await()))
+                        .isSameAs(failure)
+                        .hasNoSuppressedExceptions());
     }
 
     @OnEveryBackend
@@ -47,8 +49,8 @@ class ResultTest {
                 Result<String> slow = group.fork(Chan.<String>unbuffered()::receive);
                 Result<String> fast = group.fork(() -> "fast");
                 loser.set(slow);
-                String winner =
-                        choose(slow.awaiting().then(slow::await), fast.awaiting().then(fast::await));
+                String winner = choose(
+                        slow.awaiting().then(slow::await), fast.awaiting().then(fast::await));
                 group.cancel();
                 return winner;
             });
@@ -61,11 +63,13 @@ class ResultTest {
 
     @OnEveryBackend
     void aCallThatItsGroupCutsShortReturnsNothing(Backend backend) {
-        Runs.run(backend, () -> assertThatThrownBy(() -> Group.call(group -> {
-                    group.cancel();
-                    return Chan.unbuffered().receive();
-                }))
-                .isInstanceOf(CancellationException.class)
-                .hasMessageContaining("before its body returned"));
+        Runs.run(
+                backend,
+                () -> assertThatThrownBy(() -> Group.call(group -> {
+                            group.cancel();
+                            return Chan.unbuffered().receive();
+                        }))
+                        .isInstanceOf(CancellationException.class)
+                        .hasMessageContaining("before its body returned"));
     }
 }

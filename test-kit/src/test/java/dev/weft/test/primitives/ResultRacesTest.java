@@ -40,8 +40,8 @@ class ResultRacesTest {
     void aResultIsItsMembersValueOrNothing() {
         var endings = endingsOf(() -> new Attempt(() -> {
                     try (var request = Context.background().withTimeout(TICK)) {
-                        int answer = request.call(() ->
-                                Group.call(group -> group.fork(() -> 42).await()));
+                        int answer = request.call(
+                                () -> Group.call(group -> group.fork(() -> 42).await()));
                         assertThat(answer).isEqualTo(42);
                         return true;
                     } catch (ContextException _) {
