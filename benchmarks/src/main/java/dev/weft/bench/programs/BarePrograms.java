@@ -1,7 +1,7 @@
 package dev.weft.bench.programs;
 
 import dev.weft.internal.engine.CarrierEngine;
-import dev.weft.internal.engine.CarrierJob;
+import dev.weft.internal.engine.FiberTask;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntSupplier;
@@ -61,7 +61,7 @@ final class BarePrograms implements Programs {
         return turns;
     }
 
-    private final class Stack implements CarrierJob {
+    private final class Stack implements FiberTask {
         private final long turnsInAll;
         private boolean begun;
         private @Nullable Thread thread;

@@ -30,8 +30,8 @@ import org.jspecify.annotations.Nullable;
 public final class BlockingCall<T extends @Nullable Object> implements BlockingPool.Call {
     // The stage goes QUEUED -> RUNNING -> ENDED by the body's thread. A cancelled caller may put GIVEN_UP in place of
     // the first two, so exactly one side deals with the outcome.
-    // The body runs in a cancel scope of its own thread. Each side writes its own volatile and then reads the other's,
-    // so the scope never misses a cancellation.
+    // The body runs in a region of its own thread. The caller writes cancelled and then reads running, and the body's
+    // thread does the reverse, so the region never misses a cancellation.
 
     public static final String KIND = "blocking call";
 
@@ -75,8 +75,8 @@ public final class BlockingCall<T extends @Nullable Object> implements BlockingP
         Cancellation cancellation = caller.cold().cancellation;
         if (caller.scheduler == null || caller.scheduler.isSimulated()) return cancellation.uninterrupted(body);
         var call = new BlockingCall<>(body, caller, false);
-        try (CancelRegion scope = CancelRegion.openPlain()) {
-            scope.onCancel(call::cancelBody);
+        try (CancelRegion region = CancelRegion.openPlain()) {
+            region.onCancel(call::cancelBody);
             call.submit();
             call.returned.await(caller, OUTLAST, SchedulerClock.NEVER);
         }
@@ -85,8 +85,8 @@ public final class BlockingCall<T extends @Nullable Object> implements BlockingP
     }
 
     /**
-     * A call that throws on entry would skip cleanup, and one that throws afterwards would lose its result. But a loop
-     * of calls has to hear of its cancellation somehow, so the call that comes round a second time throws.
+     * Returns whether a cancelled caller has come to the same call a second time, which then throws. Throwing the first
+     * time would skip cleanup, and throwing after the body would lose its result, but a loop of calls has to end.
      */
     private static boolean isLoopingThoughCancelled(Waiter caller) {
         Cancellation cancellation = caller.cold().cancellation;
@@ -163,7 +163,10 @@ public final class BlockingCall<T extends @Nullable Object> implements BlockingP
         if (caller.scheduler != null) caller.scheduler.tally.pendingBlockingCalls.addAndGet(change);
     }
 
-    /** Returns null once the body has ended, or the cancellation if it is running. Throws that if it never began. */
+    /**
+     * Waits for the body, and returns null once it has ended. If the caller is cancelled first, this returns the
+     * cancellation if the body has begun, and throws it if not.
+     */
     private @Nullable CancellationException awaitOrGiveUp() {
         try {
             returned.await(caller, CALL, SchedulerClock.NEVER);
@@ -182,7 +185,9 @@ public final class BlockingCall<T extends @Nullable Object> implements BlockingP
         }
     }
 
-    /** It names the body's thread, so that a body which needs its caller's lock shows as a cycle. */
+    /**
+     * The guard names the body's thread as its holder, so that a body which needs its caller's lock shows as a cycle.
+     */
     private GuardState newGuard() {
         var guard = GuardState.unnumbered(KIND, wait -> {
             if (runnersWaiter instanceof Waiter own && stage.get() != Stage.ENDED) wait.heldBy(own, "run");
@@ -193,7 +198,7 @@ public final class BlockingCall<T extends @Nullable Object> implements BlockingP
 
     private void cancelBody() {
         cancelled = true;
-        if (running instanceof CancelRegion scope) scope.cancel();
+        if (running instanceof CancelRegion region) region.cancel();
     }
 
     private <X extends Exception> T outcome() throws X {
@@ -208,8 +213,8 @@ public final class BlockingCall<T extends @Nullable Object> implements BlockingP
         try {
             runner = Thread.currentThread();
             Thread.currentThread().setContextClassLoader(loader);
-            try (CancelRegion scope = CancelRegion.openPlain()) {
-                runIn(scope);
+            try (CancelRegion region = CancelRegion.openPlain()) {
+                runIn(region);
             }
         } catch (RuntimeException | Error e) {
             thrown = failure = e;
@@ -218,11 +223,11 @@ public final class BlockingCall<T extends @Nullable Object> implements BlockingP
         }
     }
 
-    private void runIn(CancelRegion scope) {
+    private void runIn(CancelRegion region) {
         Waiter own = Waiter.ofCaller();
         runnersWaiter = own;
-        running = scope;
-        if (cancelled) scope.cancel();
+        running = region;
+        if (cancelled) region.cancel();
         try {
             result = own.cold().cancellation.uninterrupted(body);
         } catch (Throwable e) {

@@ -25,8 +25,8 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The threads behind {@code Weft.blocking}, shared by all schedulers. It runs 64 calls at once and queues the rest. A
- * queued call may be what the running ones wait for, so while none of them ends, it stops counting the oldest.
+ * The threads behind {@code Weft.blocking}, shared by all schedulers. It runs 64 calls at once and queues the rest. The
+ * running calls may be waiting for a queued one, so while none of them ends, the oldest stop counting towards the 64.
  */
 public final class BlockingPool {
     // All state is under LOCK. Invariant: a call that has not ended is in exactly one of the three sets.
@@ -52,7 +52,7 @@ public final class BlockingPool {
     private static final ThreadGroup GROUP = new ThreadGroup(OwnThread.WEFT, "weft-blocking");
     private static final AtomicInteger NUMBERS = new AtomicInteger();
 
-    /** A thread serves a second call only if it can be made to forget the first. */
+    /** A thread is reused only if its thread-locals can be wiped, so that no call sees another's. */
     private static final Executor THREADS = ThreadLocals.canWipe()
             ? new ThreadPoolExecutor(
                     0, Integer.MAX_VALUE, 5, TimeUnit.SECONDS, new SynchronousQueue<>(), BlockingPool::newThread)
@@ -204,7 +204,7 @@ public final class BlockingPool {
         }
     }
 
-    /** Under the lock. One call in the first period, and twice as many in each that follows. */
+    /** Under the lock: makes room for one more call after the first stuck period, and twice as many after each next. */
     private static void stopCountingOldest(int stuckPeriods) {
         double most = Math.scalb(1.0, stuckPeriods - 1);
         for (int moved = 0; moved < most && !COUNTED.isEmpty(); moved++) LONG_RUNNING.add(COUNTED.removeFirst());

@@ -49,7 +49,8 @@ public final class SpawnTimer extends DelayedSpawn {
 
     private boolean replaceWith(@Nullable DeadlineAction next) {
         DeadlineAction previous = pending.getAndSet(next);
-        // Set before clearing: with no action in between, an outsider's reset could let a deadlock verdict through.
+        // Set the new action before clearing the old. If an outsider's reset left no deadline pending for a moment, the
+        // judge could give a false verdict.
         if (next != null && next.deadline() != SchedulerClock.NEVER) {
             scheduler.dispatcher.deadlineKeeper().set(next);
         }

@@ -1,9 +1,8 @@
 package dev.weft.internal.calls;
 
-import dev.weft.spi.WaitDescription;
-import dev.weft.internal.task.GuardState;
 import dev.weft.Body;
 import dev.weft.internal.task.Dispatcher;
+import dev.weft.internal.task.GuardState;
 import dev.weft.internal.task.Latch;
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.TaskState;
@@ -13,6 +12,7 @@ import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
 import dev.weft.spi.SchedulerClock;
+import dev.weft.spi.WaitDescription;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
@@ -59,7 +59,7 @@ public final class TaskCalls {
         caller.pass(AWAIT, null);
         CompletableFuture<T> future = stage.toCompletableFuture();
         if (future.isDone()) return outcomeOf(future);
-        // A callback cannot be taken off a future, except that anyOf takes its own off the sources that lost.
+        // A cancelled wait must not leave its callback on the future. Only anyOf removes one, when another source wins.
         var givenUp = new CompletableFuture<Boolean>();
         var completed = new Latch(GuardState.unnumbered("CompletionStage", TaskCalls::describeStage));
         var _ = CompletableFuture.anyOf(future, givenUp).whenComplete((_, _) -> completed.open());

@@ -1,7 +1,7 @@
 /**
  * The scheduler's own operations on a caller: sleep, yield, await, blocking calls and delayed spawns.
  *
- * <p>It may use {@code task}, and knows no backend.
+ * <p>It may use {@code task} and the levels below, and knows no backend.
  */
 @NullMarked
 package dev.weft.internal.calls;

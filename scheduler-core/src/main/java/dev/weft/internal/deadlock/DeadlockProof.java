@@ -22,10 +22,10 @@ import java.util.concurrent.TimeUnit;
 public final class DeadlockProof implements Judge {
     // Runs on the scheduler's own thread, with no task running on it.
     // The order of a proof matters. Outsiders are looked for before the last look at the tasks, because one that has
-    // ended has left its marks by then; and the dispatcher confirms at the end that nothing ran meanwhile.
+    // ended may have woken a task first. Last, the dispatcher confirms that no task ran meanwhile.
     private static final long SOON = 1_000_000;
 
-    /** An outsider can end with no word to us, so we look again: after a quarter of the time that we have been idle. */
+    /** Nobody tells us when an outsider ends, so we look again after a quarter of the time that we have been idle. */
     private static final int IDLE_TIME_PER_PAUSE = 4;
 
     private static final long LONGEST_PAUSE = 30_000_000_000L;
@@ -81,7 +81,8 @@ public final class DeadlockProof implements Judge {
 
     @Override
     public long whenIdle() {
-        // In this order, or a close in between would pass for a scheduler that waits for its tasks to finish.
+        // Read isJudging before isStopping. Otherwise a close between the two reads would look like a scheduler that is
+        // draining, and its idle tasks would get a verdict.
         if (!scheduler.lifecycle.isJudging()) return SchedulerClock.NEVER;
         boolean stopping = scheduler.lifecycle.isStopping();
         if (scheduler.lifecycle.isCancelling()) return SOON;
@@ -118,8 +119,8 @@ public final class DeadlockProof implements Judge {
     }
 
     /**
-     * Aborting a stuck wait can let a task into a half-changed section, so
-     * it fails the run, once, unless a deadlock report has said it all.
+     * Fails the run once, since an aborted wait can let a task into a half-changed section. After a deadlock report
+     * there is nothing to add.
      */
     private void reportAborting() {
         if (reportedAborting) return;
@@ -148,8 +149,8 @@ public final class DeadlockProof implements Judge {
     }
 
     /**
-     * Shutdown has to free stuck tasks with no proof too. Those that only wait for each other go at once. Any other may
-     * be cleanup that waits for a pool's answer, so it gets the grace period first.
+     * Returns the tasks that a shutdown may abort although outsiders exist. Those that only wait for each other are
+     * aborted at once. Any other may be cleanup that waits for a pool's answer, so it gets the grace period first.
      */
     private List<TaskState> stuckBesideOutsiders(List<TaskState> tasks) {
         long grace = TimeUnit.NANOSECONDS.convert(scheduler.settings.shutdownGrace());
@@ -172,7 +173,7 @@ public final class DeadlockProof implements Judge {
         return sleep;
     }
 
-    /** Shutdown ignores alarms, except one that bounds a task's shielded cleanup. */
+    /** A shutdown waits for no deadline action, except one that bounds a task's shielded cleanup. */
     private static boolean isUnderDeadline(TaskState task) {
         ColdState coldState = task.coldIfAny();
         return coldState != null

@@ -13,7 +13,9 @@ import org.jspecify.annotations.Nullable;
  * custom primitive forgot. Neither a wake-up nor a cancellation can reach such a task any more.
  */
 final class LostWakeUps {
-    /** A primitive may let an outsider claim through a guard that it never touched, so one sighting is not enough. */
+    /**
+     * How long a wake-up must stay unfinished. An outsider that never touched the guard may only be slow to finish it.
+     */
     private static final long PATIENCE_NANOS = 500_000_000;
 
     private final SchedulerCore scheduler;
@@ -26,7 +28,7 @@ final class LostWakeUps {
         this.scheduler = scheduler;
     }
 
-    /** Says that every task was seen in order. */
+    /** Forgets the suspect, since no task looks stranded any more. */
     void clear() {
         suspect = null;
     }

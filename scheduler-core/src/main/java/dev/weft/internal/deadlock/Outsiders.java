@@ -1,7 +1,7 @@
 package dev.weft.internal.deadlock;
 
 import dev.weft.internal.calls.BlockingPool;
-import dev.weft.internal.engine.JobThread;
+import dev.weft.internal.engine.TaskThread;
 import dev.weft.internal.jdk.Bystanders;
 import dev.weft.internal.jdk.JdkPools;
 import dev.weft.internal.jdk.JvmCensus;
@@ -28,10 +28,10 @@ import java.util.stream.Stream;
  * callback in the JVM might, unless it is known not to. An idle thread counts too, since it may have a job pending.
  */
 public final class Outsiders {
-    // A look is not atomic: while it lasts, one waker can hand over to another that the look has passed, and end.
-    // The second look finds that other one, unless it hands over too. To do so it must itself have run since the first
-    // look began, as a new thread or as a job of the JDK's pools, and virtual threads run as such jobs. So a proof
-    // takes two empty looks during which no thread was made and those pools took no job.
+    // A look is not atomic. While it lasts, a waker that it has yet to see can pass its work to a thread that it has
+    // already seen, and end. A second look finds that thread, unless it passes the work on too. But work can reach a
+    // place that looked empty only as a new thread or as a job of the JDK's pools, which also run virtual threads. So a
+    // proof takes two empty looks, during which no thread was made and those pools took no job.
     private final SchedulerCore scheduler;
 
     /** The threads that do nothing until the scheduler has ended, such as the caller of {@code run}. */
@@ -138,8 +138,9 @@ public final class Outsiders {
     }
 
     /**
-     * An interrupt makes such a thread cancel tasks. It clears the flag only once it runs, and waits again only after
-     * cancelling, so with the checks in this order there is no moment at which all pass.
+     * Returns whether the thread only waits for the scheduler's end. An interrupt would make it cancel tasks. It clears
+     * the flag only once it runs, and waits again only after cancelling, so reading the flag before the state cannot
+     * miss one.
      */
     private boolean isAwaitingEnd(Thread thread) {
         if (!(awaitingEnd.get(thread) instanceof Waiter waiter)) return false;
@@ -151,14 +152,14 @@ public final class Outsiders {
     }
 
     /**
-     * Weft's timer and interrupter act only for a scheduler or a thread that is alive, and so is judged by itself. The
-     * threads of the blocking pool are judged by its calls.
+     * Weft's timer and interrupter act only for a live scheduler or thread, which counts as a possible waker itself.
+     * The threads of the blocking pool count through {@link BlockingPool#isBusy}.
      */
     private static boolean isService(Thread thread) {
-        return thread instanceof OwnThread && !(thread instanceof Carrier || thread instanceof JobThread);
+        return thread instanceof OwnThread && !(thread instanceof Carrier || thread instanceof TaskThread);
     }
 
-    /** A task that some shutdown gave up on never leaves a Weft wait, although its thread lives on. */
+    /** An abandoned task never leaves a Weft wait, although its thread lives on. */
     private static boolean isAbandonedTask(Thread thread) {
         if (LockSupport.getBlocker(thread) instanceof Waiter waiter) return waiter.isAbandoned();
         return thread.isVirtual()

@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 
-/** What the waits of all of a scheduler's tasks add up to. It is a guess unless the tasks stand still meanwhile. */
+/** Whether all of a scheduler's tasks are asleep, and what could end that. It is a guess if tasks run meanwhile. */
 public enum Sleep {
     /** Some task is not parked in a Weft wait. */
     AWAKE,

@@ -17,13 +17,13 @@ public final class ContinuationEngine extends CarrierEngine {
     }
 
     @Override
-    public void start(CarrierJob job) {
-        job.fiber(Continuations.create(job));
+    public void start(FiberTask task) {
+        task.fiber(Continuations.create(task));
     }
 
     @Override
-    public void resume(CarrierJob job, boolean suspended) {
-        Continuations.run(Objects.requireNonNull(job.fiber()));
+    public void resume(FiberTask task, boolean suspended) {
+        Continuations.run(Objects.requireNonNull(task.fiber()));
     }
 
     @Override
@@ -48,15 +48,15 @@ public final class ContinuationEngine extends CarrierEngine {
     }
 
     @Override
-    public boolean wakeFromOutside(CarrierJob job) {
+    public boolean wakeFromOutside(FiberTask task) {
         return false;
     }
 
     @Override
-    public void release(CarrierJob job) {}
+    public void release(FiberTask task) {}
 
     @Override
-    public Function<CarrierJob, StackTraceElement[]> stackReader() {
-        return job -> job.fiber() instanceof Object fiber ? Continuations.stackOf(fiber) : new StackTraceElement[0];
+    public Function<FiberTask, StackTraceElement[]> stackReader() {
+        return task -> task.fiber() instanceof Object fiber ? Continuations.stackOf(fiber) : new StackTraceElement[0];
     }
 }

@@ -12,9 +12,9 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets a job whose thread has unmounted keep its turn: the carrier sleeps, and then runs the same job again.
+ * Lets a task whose thread has unmounted keep its turn: the carrier sleeps, and then runs the same task again.
  *
- * <p>A job keeps it for as long as it waits for a class, since that can happen between any two switch points.
+ * <p>A task keeps it for as long as it waits for a class, since that can happen between any two switch points.
  *
  * <p>It keeps it for a while when it waits for a ReentrantLock that some other thread is busy with, such as a logger's.
  * If it left, a sibling could queue behind it from a class initializer. That pins the carrier, and neither would run
@@ -29,18 +29,18 @@ final class KeptTurns {
     /** How long one turn may wait for locks in all. */
     private static final long LOCK_PATIENCE_NANOS = 50_000_000;
 
-    /** Waits that do not get their lock may take one part in so many of the carrier's time, however many jobs wait. */
+    /** Waits that do not get their lock may take one part in so many of the carrier's time, however many tasks wait. */
     private static final int SHARE_OF_VAIN_WAITS = 10;
 
-    /** The patience that waits in vain have used up, as of the time below. It comes back as time passes. */
+    /** The time lost in waits that did not get their lock, as of {@code spentAt}. It shrinks as time passes. */
     private long spentInVain;
 
     private long spentAt;
 
     private @Nullable Thread carrier; // published by sleepsFor
-    private volatile @Nullable CarrierJob sleepsFor;
+    private volatile @Nullable FiberTask sleepsFor;
 
-    /** For each lock, the last job that left the carrier while queued for it. Searching a queue would take too long. */
+    /** For each lock, the last task that left the carrier while queued for it. Searching the queue would be slow. */
     private final Map<AbstractQueuedSynchronizer, WeakReference<Thread>> lastToLeave = new WeakHashMap<>();
 
     /** Returns false if a thread that has just unmounted has surely given up its turn. Every switch asks this. */
@@ -49,19 +49,19 @@ final class KeptTurns {
                 || LockSupport.getBlocker(thread) instanceof AbstractQueuedSynchronizer;
     }
 
-    /** On the carrier: runs further steps of a job until its turn is over. */
-    void finish(CarrierJob job, Thread thread, Runnable step) {
+    /** On the carrier: runs further steps of a task until its turn is over. */
+    void finish(FiberTask task, Thread thread, Runnable step) {
         long granted = patienceLeft();
         for (long patience = granted; ; step.run()) {
             if (ClassWaits.isUnmountedForClass(thread)) {
-                sleep(job, thread, Long.MAX_VALUE);
+                sleep(task, thread, Long.MAX_VALUE);
             } else if (!(awaitedLock(thread) instanceof AbstractQueuedSynchronizer lock)) {
                 return;
             } else if (patience > 0
                     && thread.getState() != Thread.State.TIMED_WAITING
                     && comesFreeUnaided(lock, thread)) {
                 long before = System.nanoTime();
-                sleep(job, thread, LOOK_EVERY_NANOS);
+                sleep(task, thread, LOOK_EVERY_NANOS);
                 // A pause of the whole JVM stops the lock's owner too, and so does not count in full.
                 patience -= Math.min(System.nanoTime() - before, LOOK_EVERY_NANOS);
             } else {
@@ -72,7 +72,7 @@ final class KeptTurns {
         }
     }
 
-    /** Returns too little to be worth a wait as zero. */
+    /** Returns how long this turn may wait for locks, or zero if that is too short to be worth a wait. */
     private long patienceLeft() {
         long now = System.nanoTime();
         if (spentInVain > 0) spentInVain = Math.max(spentInVain - (now - spentAt) / SHARE_OF_VAIN_WAITS, 0);
@@ -81,16 +81,16 @@ final class KeptTurns {
         return left < LOOK_EVERY_NANOS ? 0 : left;
     }
 
-    /** From any thread, when a job has become runnable: returns whether it has kept its turn, and will now go on. */
-    boolean wakes(CarrierJob job) {
-        if (job != sleepsFor) return false;
+    /** From any thread, when a task has become runnable: returns whether it has kept its turn, and will now go on. */
+    boolean wakes(FiberTask task) {
+        if (task != sleepsFor) return false;
         LockSupport.unpark(carrier);
         return true;
     }
 
-    private void sleep(CarrierJob job, Thread thread, long nanos) {
+    private void sleep(FiberTask task, Thread thread, long nanos) {
         carrier = Thread.currentThread();
-        sleepsFor = job;
+        sleepsFor = task;
         try {
             Thread.interrupted();
             if (thread.getState() != Thread.State.RUNNABLE) LockSupport.parkNanos(this, nanos);
@@ -107,7 +107,7 @@ final class KeptTurns {
                 : null;
     }
 
-    /** Returns whether the lock is likely to reach this thread though no sibling runs. */
+    /** Returns whether the lock is likely to reach this thread even if no other task of its carrier runs. */
     private boolean comesFreeUnaided(AbstractQueuedSynchronizer lock, Thread thread) {
         Thread owner = JdkLocks.ownerOf(lock);
         if (owner != null && (areSiblings(owner, thread) || !isBusy(owner))) return false;
@@ -116,7 +116,7 @@ final class KeptTurns {
         return !(last != null && last.get() instanceof Thread left && left != thread && awaitedLock(left) == lock);
     }
 
-    /** An owner that waits for anything but a further lock may be waiting for a job, or for a long time. */
+    /** An owner that waits for anything but a further lock may be waiting for a task, or for a long time. */
     private static boolean isBusy(Thread owner) {
         return switch (owner.getState()) {
             case RUNNABLE, BLOCKED -> true;
@@ -128,17 +128,17 @@ final class KeptTurns {
 
     private static boolean areSiblings(Thread other, Thread own) {
         return other != own
-                && VirtualThreads.executorOf(other) instanceof CarrierJob job
-                && job.thread() == other
-                && VirtualThreads.executorOf(own) instanceof CarrierJob ownJob
-                && job.engine() == ownJob.engine();
+                && VirtualThreads.executorOf(other) instanceof FiberTask task
+                && task.thread() == other
+                && VirtualThreads.executorOf(own) instanceof FiberTask ownTask
+                && task.engine() == ownTask.engine();
     }
 
     private void noteLeaving(AbstractQueuedSynchronizer lock, Thread thread) {
         try {
             lastToLeave.put(lock, new WeakReference<>(thread));
         } catch (OutOfMemoryError _) {
-            // The next job then waits for a while in vain. An error thrown at the run loop would strand this one.
+            // The next task then waits for a while in vain. An error thrown at the run loop would strand this one.
         }
     }
 }

@@ -18,10 +18,10 @@ public final class ThreadEngine {
         this.stackSize = stackSize;
     }
 
-    /** Returns a thread that will run the job once started. */
-    public Thread newThread(Job job) {
-        if (factory != null) return Objects.requireNonNull(factory.newThread(job), "the ThreadFactory returned null");
-        var thread = new JobThread(group, stackSize, job);
+    /** Returns a thread that will run the task once started. */
+    public Thread newThread(EngineTask task) {
+        if (factory != null) return Objects.requireNonNull(factory.newThread(task), "the ThreadFactory returned null");
+        var thread = new TaskThread(group, stackSize, task);
         thread.setContextClassLoader(loader); // the spawner may be the timer thread, or anyone's
         return thread;
     }

@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs each task as a JDK virtual thread on the carrier, so that JDK waits park only the task. */
 public final class VirtualEngine extends CarrierEngine {
-    // A job's fiber is the runnable that the JDK hands to its executor. It is the same each time for one thread, it
-    // first comes while the thread starts, and running it in vain does nothing.
+    // A task's fiber is the runnable that the JDK hands to its executor. The JDK first hands it over in Thread.start,
+    // and then the same object whenever the thread can run. Running it at any other time does nothing.
     private final KeptTurns keptTurns = new KeptTurns();
-    private @Nullable Thread carrier; // set before the first job starts
+    private @Nullable Thread carrier; // set before the first task starts
     private boolean unparking; // written by the carrier, which alone acts on it
 
     /** Fails if the JVM lacks the flag, the expected internals or their expected behaviour. */
@@ -34,35 +34,35 @@ public final class VirtualEngine extends CarrierEngine {
     }
 
     @Override
-    public void start(CarrierJob job) {
-        Thread thread = VirtualThreads.create(job, job.threadName(), job);
-        job.thread(thread);
+    public void start(FiberTask task) {
+        Thread thread = VirtualThreads.create(task, task.threadName(), task);
+        task.thread(thread);
         thread.start();
     }
 
     /**
-     * Takes what the JDK hands to a job as its executor. It never throws and never drops a runnable: the JDK calls it
+     * Takes what the JDK hands to a task as its executor. It never throws and never drops a runnable: the JDK calls it
      * from its pollers, its timer and its monitor unblocker, and either fault would hang threads that are not ours.
      */
-    void schedule(CarrierJob job, Runnable runnable) {
-        Object own = job.fiber();
+    void schedule(FiberTask task, Runnable runnable) {
+        Object own = task.fiber();
         if (runnable == own) {
             boolean resuming = unparking && Thread.currentThread() == carrier;
-            if (!resuming && !keptTurns.wakes(job) && !job.requestResume()) release(job);
+            if (!resuming && !keptTurns.wakes(task) && !task.requestResume()) release(task);
         } else if (own == null) {
-            job.fiber(runnable);
+            task.fiber(runnable);
         } else {
             VirtualThreads.defaultScheduler().execute(runnable);
         }
     }
 
     @Override
-    public void resume(CarrierJob job, boolean suspended) {
-        Thread thread = threadOf(job);
+    public void resume(FiberTask task, boolean suspended) {
+        Thread thread = threadOf(task);
         // Unparking here and not in the waker: a stack overflow inside unpark would lose the task.
         if (suspended) unpark(thread);
-        stepOf(job).run();
-        if (KeptTurns.mayKeep(thread)) keptTurns.finish(job, thread, stepOf(job));
+        stepOf(task).run();
+        if (KeptTurns.mayKeep(thread)) keptTurns.finish(task, thread, stepOf(task));
     }
 
     private void unpark(Thread thread) {
@@ -88,27 +88,27 @@ public final class VirtualEngine extends CarrierEngine {
     }
 
     @Override
-    public boolean wakeFromOutside(CarrierJob job) {
-        LockSupport.unpark(threadOf(job));
+    public boolean wakeFromOutside(FiberTask task) {
+        LockSupport.unpark(threadOf(task));
         return true;
     }
 
     @Override
-    public void release(CarrierJob job) {
-        VirtualThreads.defaultScheduler().execute(stepOf(job));
+    public void release(FiberTask task) {
+        VirtualThreads.defaultScheduler().execute(stepOf(task));
     }
 
     @Override
-    public Function<CarrierJob, StackTraceElement[]> stackReader() {
+    public Function<FiberTask, StackTraceElement[]> stackReader() {
         var stacks = new UnmountedStacks();
-        return job -> job.thread() instanceof Thread own ? stacks.of(own) : new StackTraceElement[0];
+        return task -> task.thread() instanceof Thread own ? stacks.of(own) : new StackTraceElement[0];
     }
 
-    private static Thread threadOf(CarrierJob job) {
-        return Objects.requireNonNull(job.thread());
+    private static Thread threadOf(FiberTask task) {
+        return Objects.requireNonNull(task.thread());
     }
 
-    private static Runnable stepOf(CarrierJob job) {
-        return (Runnable) Objects.requireNonNull(job.fiber());
+    private static Runnable stepOf(FiberTask task) {
+        return (Runnable) Objects.requireNonNull(task.fiber());
     }
 }

@@ -10,7 +10,7 @@ import java.util.function.BooleanSupplier;
 final class Experiments {
     private static final long LOOK_EVERY_NANOS = 100_000;
 
-    /** Looks are counted, and not time, so that a JVM that stands still for a while is not refused for it. */
+    /** The limit counts looks and not time, so that a JVM which is paused for a while does not fail the experiment. */
     private static final int MOST_LOOKS = 50_000;
 
     private Experiments() {}

@@ -62,7 +62,7 @@ public final class JdkPools {
         return pool.getDelayedTaskCount() > 0;
     }
 
-    /** A job that runs on the delay thread itself may be waiting too, but then it has a frame below the loop's park. */
+    /** Returns whether the delay thread is parked in its own loop, and not inside a job that it runs. */
     private static boolean isAsleep(Thread delayThread) {
         StackTraceElement[] stack = delayThread.getStackTrace();
         return stack.length > 1

@@ -121,7 +121,8 @@ public final class LockOwners {
         if (view != null) return view;
         view = Objects.requireNonNullElse(Monitors.of(thread), UNREADABLE);
         views.put(thread, view);
-        // A thread in Object.wait that names no monitor has released one of those it entered, so none is sure.
+        // A notified thread in Object.wait has released one of the monitors that it entered, and does not say which. So
+        // it is noted as an owner only later, in settle.
         if (view.inWait() && view.awaited() == null) notified.add(thread);
         else noteOwner(thread, view, view.awaited());
         return view;

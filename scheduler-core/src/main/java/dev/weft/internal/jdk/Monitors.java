@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one thread's monitors, as the JDK's thread dump does. It walks the thread's stack. */
 final class Monitors {
-    // JDK 25 can crash if a virtual thread mounts or unmounts while it is read. So on a JDK that has a state for
-    // holding a virtual thread off its carrier, only a thread that is held by that state is read, and never a carrier.
+    // JDK 25 can crash if a virtual thread mounts or unmounts while it is read. So where the JDK has a state bit that
+    // keeps a virtual thread off its carrier, this sets the bit first, and skips a thread for which it cannot. A
+    // carrier's own monitors are never read.
 
     /** Whether the flag was given and this JDK has the expected internals. */
     static final boolean USABLE = isUsable();

@@ -13,8 +13,8 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks once that the JDK behaves as a backend relies on. A release that the project has tested is spared all but what
- * has to be learned from the running JVM.
+ * Checks once that the JDK behaves as a backend expects. On a release that the project has tested, it only learns what
+ * depends on the running JVM.
  */
 final class SelfTest {
     static final SelfTest OF_VIRTUAL_THREADS = new SelfTest();

@@ -3,7 +3,7 @@ package dev.weft.internal.jdk;
 import java.lang.reflect.Field;
 import java.util.List;
 
-/** Empties a platform thread's thread-locals, so that it can serve a stranger next. It needs the JVM flag. */
+/** Empties a platform thread's thread-locals, so that it can serve another caller next. It needs the JVM flag. */
 public final class ThreadLocals {
     private static final List<Field> MAPS = findMaps();
 

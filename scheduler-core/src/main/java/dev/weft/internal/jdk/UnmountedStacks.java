@@ -47,7 +47,7 @@ public final class UnmountedStacks {
 
     /** Returns a virtual thread's frames, innermost first, whatever it is doing. */
     public StackTraceElement[] of(Thread virtual) {
-        // The release repeats these two calls, so that it has nothing to link when the heap is full.
+        // The finally block repeats these two calls, which are linked by then. Linking could fail with the heap full.
         if (!HAS_SHORTCUT || hasPermit(virtual) || !move(virtual, Internals.PARKED, Internals.PARKED_AND_HELD)) {
             return virtual.getStackTrace();
         }

@@ -30,7 +30,10 @@ public final class ExecutorView extends TaskExecutor {
         super.shutdown();
     }
 
-    /** Draining first would have the idle jobs judged a deadlock before they are cancelled. */
+    /**
+     * Unlike shutdown it does not drain the scheduler, or idle jobs could be judged a deadlock before they are
+     * cancelled.
+     */
     @Override
     void refuseBeforeInterrupting() {
         super.shutdown();

@@ -23,8 +23,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A FutureTask that is safe among tasks: it cancels its job through a scope, where an interrupt could hit the carrier
- * that all tasks share, and waiting for it parks only the task.
+ * A FutureTask that is safe among tasks. It cancels its job through a region, since a plain interrupt could hit the
+ * carrier that all tasks share. Waiting for it parks only the task.
  *
  * @param <T> the job's result
  */
@@ -65,8 +65,8 @@ final class ScopedFuture<T extends @Nullable Object> extends FutureTask<T> {
 
     @Override
     public void run() {
-        try (CancelRegion scope = CancelRegion.openPlain()) {
-            running = scope;
+        try (CancelRegion region = CancelRegion.openPlain()) {
+            running = region;
             runner = Waiter.ofCaller();
             super.run();
         } finally {
@@ -78,7 +78,7 @@ final class ScopedFuture<T extends @Nullable Object> extends FutureTask<T> {
         if (unheard != null) throw Unchecked.<RuntimeException>rethrow(unheard);
     }
 
-    /** A cancelled future has no room for a failure, so its task gets that. */
+    /** A cancelled future cannot hold a failure, so {@link #run} throws it to the task instead. */
     @Override
     protected void setException(Throwable thrown) {
         super.setException(thrown);
@@ -99,8 +99,8 @@ final class ScopedFuture<T extends @Nullable Object> extends FutureTask<T> {
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
         if (!super.cancel(false)) return false;
-        CancelRegion scope = running;
-        if (mayInterruptIfRunning && scope != null) scope.cancelAndInterrupt();
+        CancelRegion region = running;
+        if (mayInterruptIfRunning && region != null) region.cancelAndInterrupt();
         return true;
     }
 

@@ -23,7 +23,7 @@ public final class Submission<T extends @Nullable Object> extends CompletableFut
     private final JobOwner owner = new JobOwner() {
         @Override
         public boolean takeFailure(Task failed, Throwable failure) {
-            // A future that was cancelled or timed out has no room for the failure, so the scheduler gets it.
+            // A future that was cancelled or timed out cannot hold the failure, so the scheduler gets it.
             return completeExceptionally(failure);
         }
 

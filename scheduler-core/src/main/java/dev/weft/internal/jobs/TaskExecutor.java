@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 /** An ExecutorService that runs each job as a task of one scheduler. Its life cycle concerns only its own jobs. */
 public class TaskExecutor extends AbstractExecutorService {
     // Invariant: a job is in jobs from before its task exists until that has ended or been abandoned.
-    // Whoever sets a job's taken decides: its task runs it, or shutdownNow returns it.
+    // Whoever sets a job's taken flag first decides its fate: its task runs it, or shutdownNow returns it.
     // A job writes its task and then reads cancelled; cancelJobs does the reverse. So one of them cancels it.
 
     static final Operation AWAIT_TERMINATION = Operation.cancellable("awaitTermination");

@@ -1,7 +1,7 @@
 /**
  * Adapts a scheduler to the JDK's executors and futures.
  *
- * <p>It may use {@code launch}, {@code calls} and {@code task}.
+ * <p>It uses {@code launch}, {@code calls}, {@code task} and {@code util}.
  */
 @NullMarked
 package dev.weft.internal.jobs;

@@ -98,7 +98,9 @@ public final class Launcher implements SchedulerCore.Parts {
         return new DeadlockProof(scheduler, idleness, outsiders);
     }
 
-    /** The tracer comes first, so that it sees the tasks as they stood, and so that a bad file starts nothing else. */
+    /**
+     * The tracer comes first, so that it sees the tasks before others act on them, and an unwritable file fails early.
+     */
     @Override
     public List<Lifecycle.Listener> listeners(SchedulerCore scheduler) {
         var listeners = new ArrayList<Lifecycle.Listener>();

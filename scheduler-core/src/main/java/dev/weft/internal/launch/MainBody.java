@@ -6,8 +6,8 @@ import dev.weft.internal.util.Unchecked;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The body of a main task, which remembers how it ended. Its owner needs that, since a clean exit is no failure but gives
- * no result either.
+ * The body of a main task, which remembers how it ended. A cancelled main has neither a failure nor a result, so its
+ * owner needs to know what it threw.
  *
  * @param <T> main's result
  */

@@ -42,7 +42,7 @@ public final class MainRun<T extends @Nullable Object> implements TaskOwner {
         Termination.await(scheduler, spawnMain());
         Throwable thrown = main.thrown();
         Throwable failure = scheduler.failures.take();
-        // A verdict is given on the carrier, whose stack tells nobody anything.
+        // A verdict is made on the carrier, whose stack is of no use to the reader. Give it the caller's.
         if (failure instanceof DeadlockException && failure != thrown) failure.fillInStackTrace();
         if (failure != null) throw Unchecked.<X>rethrow(failure);
         if (main.hasReturned()) return main.result();

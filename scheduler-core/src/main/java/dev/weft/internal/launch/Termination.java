@@ -15,7 +15,7 @@ import dev.weft.spi.SchedulerClock;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** The wait for a scheduler's end. Whoever waits watches the grace period, because the carrier may be the one that is stuck. */
+/** The wait for a scheduler's end. The waiting thread times the grace period, since the carrier itself may be stuck. */
 public final class Termination {
     private static final Operation CLOSE = Operation.uncancellable("close");
     private static final long LOOK_EVERY_NANOS = 50_000_000;
@@ -89,7 +89,8 @@ public final class Termination {
                     if (!scheduler.lifecycle.isAbandoned()) scheduler.dispatcher.carrier.join();
                     break;
                 }
-                // Cleanup may spawn, but a task that goes on spawning must not pass for progress for ever.
+                // Tasks that end count as progress. But those spawned after the first grace period do not, or a task
+                // that goes on spawning would keep the shutdown waiting for ever.
                 Counters tasks = scheduler.census.counters();
                 if (TimeSource.REAL.nanoTime() < countSpawnsUntil) {
                     spawned = tasks.getEndedTasks() + tasks.getLiveTasks();

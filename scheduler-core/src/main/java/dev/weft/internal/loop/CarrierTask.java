@@ -3,7 +3,7 @@ package dev.weft.internal.loop;
 import dev.weft.Body;
 import dev.weft.diagnostics.TaskInfo;
 import dev.weft.internal.engine.CarrierEngine;
-import dev.weft.internal.engine.CarrierJob;
+import dev.weft.internal.engine.FiberTask;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.task.Waiter;
 import dev.weft.internal.time.DeadlineAction;
@@ -18,7 +18,7 @@ import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /** A task on a single carrier: how it parks, yields and is woken. */
-public final class CarrierTask extends TaskState implements CarrierJob {
+public final class CarrierTask extends TaskState implements FiberTask {
     // The plain fields belong to the carrier, which means the run loop and whichever task it is running.
     // A task can be resumed for no reason, so it leaves a wait only when its signal is READY or it has claimed the wait
     // itself.

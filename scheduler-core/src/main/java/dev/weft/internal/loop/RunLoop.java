@@ -3,7 +3,7 @@ package dev.weft.internal.loop;
 import dev.weft.Body;
 import dev.weft.diagnostics.Counters;
 import dev.weft.internal.engine.CarrierEngine;
-import dev.weft.internal.engine.CarrierJob;
+import dev.weft.internal.engine.FiberTask;
 import dev.weft.internal.hooks.Observer;
 import dev.weft.internal.task.Carrier;
 import dev.weft.internal.task.Census;
@@ -434,7 +434,7 @@ public class RunLoop extends Dispatcher
      * resumed meanwhile.
      */
     protected final StackReader stackReader() {
-        Function<CarrierJob, StackTraceElement[]> reader = engine.stackReader();
+        Function<FiberTask, StackTraceElement[]> reader = engine.stackReader();
         return task -> {
             if (task == Waiter.ofCaller()) return Thread.currentThread().getStackTrace();
             return task instanceof CarrierTask other && other.fiber != null

@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 final class CarrierRecorder extends TraceRecorder {
     // Only the carrier uses the writer, with no lock. Other threads queue their spawns and wake-ups, and the carrier
     // takes them in before the task concerned runs, so the queue holds about one event per live task at most.
-    // Whatever takes a task off the carrier reads the clock, and so does whatever ends the carrier's idleness; the next
-    // turn can then begin at the last reading. What a task does within its turn makes do with a rough time.
+    // The clock is read whenever a task leaves the carrier, and whenever the carrier stops being idle. So the next turn
+    // can use that reading as its start. Events within a turn may get a rough time.
     private final TraceWriter writer;
     private final Queue<Event> fromOutside = new ConcurrentLinkedQueue<>();
 

@@ -21,9 +21,9 @@ import org.jspecify.annotations.Nullable;
 final class ThreadRecorder extends TraceRecorder {
     // Tasks are spread over several writers by their ids, each under a lock, so that two tasks which trade values
     // seldom share a cache line here. A task writes all that it does, its wake-ups of others included, to its own.
-    // Only their times order the events of two writers, and a coarse clock makes many equal. So a task's spawn, start,
-    // wake-ups and returns from waits each get a later time than the one before. The wait protocol hands
-    // the task's last time from one to the next.
+    // Only their times order the events of two writers, and a coarse clock makes many times equal. So a task's spawn,
+    // start, wake-ups and returns from waits each get a later time than the one before. That last time needs no lock,
+    // since the wait protocol orders those events.
     // A failure frees a stripe by a plain assignment: after a stack overflow, a call of unlock could overflow too.
     private static final int WRITERS =
             Math.min(Integer.highestOneBit(Runtime.getRuntime().availableProcessors()) * 4, 64);
@@ -141,7 +141,7 @@ final class ThreadRecorder extends TraceRecorder {
         }
     }
 
-    /** For a task's own events. Its handle is apt to share a cache line with what its waker has just written. */
+    /** Returns the calling task. Reaching it through its handle could miss the cache, since its waker writes nearby. */
     private static ThreadTask caller() {
         return (ThreadTask) Waiter.ofCaller();
     }

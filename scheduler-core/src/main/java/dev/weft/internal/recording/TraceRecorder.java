@@ -72,14 +72,18 @@ abstract sealed class TraceRecorder implements Observer permits CarrierRecorder,
     }
 
     /**
-     * Returns what the end of a wait repeats of it, in case the buffer has dropped its beginning. A select's cases are
-     * dear, and worth it only for the outcomes that end the longest waits.
+     * Returns the target to record again at the end of a wait, in case the buffer has dropped its beginning. A select's
+     * cases are costly to record, so they are repeated only after a timeout or a cancellation, which end the longest
+     * waits.
      */
     static @Nullable Object targetToRepeat(TaskState task, Outcome outcome) {
         return comesByItself(outcome) || task.waitingOn() instanceof Guard ? task.waitingOn() : null;
     }
 
-    /** An event is not worth a half-made switch. With the heap full, each further try would cost a collection. */
+    /**
+     * Drops an event, since throwing would leave a switch half made. A full heap ends the recording, or each further
+     * event would cost a collection.
+     */
     final void lose(VirtualMachineError cause) {
         if (cause instanceof OutOfMemoryError) closed = true;
     }

@@ -24,9 +24,10 @@ sealed class TraceWriter extends Padded permits TraceStripe {
     private long lastReading;
     private int untimedAllowed;
 
-    /** A bit for each label of an operation whose last call waited or woke a task, and that of the latest call. */
+    /** One bit for each operation's label, set if its last call waited or woke a task. */
     private long handingOff;
 
+    /** The bit of the latest operation's label. */
     private long lastOperation;
 
     TraceWriter(TraceRecorder recorder, int index, boolean sparesClock) {
@@ -78,8 +79,9 @@ sealed class TraceWriter extends Padded permits TraceStripe {
     }
 
     /**
-     * For a task with a thread of its own, whose next reading may be far off. The operation gets a rough time only if
-     * its last call on this primitive {@linkplain #noteHandOff handed off}, which reads the clock.
+     * Records an operation of a task that has its own thread. A rough time is that of the next reading, which here may
+     * be far off. So the operation gets one only if its last call on this primitive {@linkplain #noteHandOff handed
+     * off}, since a hand-off reads the clock.
      */
     void writeOperation(TaskState task, Operation operation, @Nullable Guard guard) {
         if (recorder.isClosed()) return;

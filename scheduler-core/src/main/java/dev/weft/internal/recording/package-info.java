@@ -1,7 +1,8 @@
 /**
  * Turns what a scheduler's observer hears into a trace.
  *
- * <p>It reads the tasks of both kinds of dispatcher, and changes nothing that they do.
+ * <p>It may use {@code snapshot}, {@code loop}, {@code threads} and the levels below, and changes nothing that tasks
+ * do.
  */
 @NullMarked
 package dev.weft.internal.recording;

@@ -107,7 +107,7 @@ public final class WaitGraph {
         return List.copyOf(backwards.reversed());
     }
 
-    /** Returns a cycle with the steps of its outsiders in their places. */
+    /** Returns a cycle with the steps of the outsiders that it passes through put back in. */
     public static List<Step> whole(List<Step> cycle) {
         List<Step> steps = new ArrayList<>(cycle.size());
         for (Step step : cycle) {

@@ -26,7 +26,9 @@ public interface Choice {
     /** Returns the number of picks. */
     int count();
 
-    /** Returns how many of the first picks need no force. The rest go against a task's wish, or hurry the clock. */
+    /**
+     * Returns how many of the first picks are unforced. The rest stop a task that could go on, or move the clock early.
+     */
     int unforced();
 
     /** Returns how many of the first picks have no order among them: ready cases, or tasks woken at one instant. */

@@ -120,7 +120,10 @@ final class SimulatedLoop extends RunLoop {
                 : busy.stream().filter(task -> !task.isDone()).toList();
     }
 
-    /** A switch just before these would add schedules, and no behaviour. */
+    /**
+     * Returns whether the operation gives up the turn itself. A switch just before it would only add equivalent
+     * schedules.
+     */
     private static boolean leavesAnyway(CarrierTask task, Operation operation) {
         return (operation == TaskCalls.SLEEP || operation == TaskCalls.YIELD || operation == SETTLE)
                 && !task.has(Waiter.CANCELLED);
@@ -280,9 +283,9 @@ final class SimulatedLoop extends RunLoop {
     }
 
     @Override
-    protected void touchedFromOutside(GuardState guard, Waiter stranger) {
-        // The loop is no stranger, nor is a later run that uses what an earlier one left in a static field.
-        if (isLive() && !isCallerOnCarrier()) run.intrudedBy(stranger, "used " + guard);
+    protected void touchedFromOutside(GuardState guard, Waiter outsider) {
+        // The carrier is no outsider, nor is a later run that uses what an earlier one left in a static field.
+        if (isLive() && !isCallerOnCarrier()) run.intrudedBy(outsider, "used " + guard);
     }
 
     @Override

@@ -36,7 +36,9 @@ final class SimulatedRun implements TaskOwner, SchedulerCore.Parts {
     // The plain fields belong to the carrier. fail and abandon come from any thread.
     private static final Instant START = Instant.parse("2000-01-01T00:00:00Z");
 
-    /** A thread of the program's gets this long to show itself, which explains more than a deadlock would. */
+    /**
+     * How long to wait for a thread that the program started to interfere. That explains more than a deadlock report.
+     */
     private static final long OUTSIDER_PATIENCE_NANOS = 1_000_000_000;
 
     private static final long OUTSIDER_LOOK_NANOS = 5_000_000;
@@ -109,7 +111,7 @@ final class SimulatedRun implements TaskOwner, SchedulerCore.Parts {
         loop.spawn(Waiter.ofCaller(), "main", main, this);
         scheduler.work();
         Throwable failure = scheduler.failures.take();
-        // An outsider can name its trouble just too late for its failure to be taken.
+        // An outsider can set the trouble just after the failures were taken. The run has then passed.
         return new Ending(failure, failure == null ? null : trouble, bodyEndedInTime, loop.steps());
     }
 
@@ -169,18 +171,18 @@ final class SimulatedRun implements TaskOwner, SchedulerCore.Parts {
     }
 
     /** In an outsider, whose stack is therefore the failure's. */
-    void intrudedBy(Waiter stranger, String deed) {
+    void intrudedBy(Waiter outsider, String deed) {
         if (!loop.isLive() || hasFailed()) return;
         StackTraceElement site = UserFrames.ofCaller();
         String at = site == null ? "" : " at " + UserFrames.format(site);
         fail(
                 Trouble.INTERFERENCE,
                 new IllegalStateException(
-                        stranger + " " + deed + at + ", from outside the simulation, which cannot"
+                        outsider + " " + deed + at + ", from outside the simulation, which cannot"
                                 + " schedule or replay that. Do its work in a task, or have it complete a future that a task awaits."));
     }
 
-    /** Gives up on the remaining tasks, which park for good at their next Weft call. */
+    /** Abandons the remaining tasks, which park for good at their next Weft call. */
     void abandon() {
         List<TaskState> rest = loop.tasks();
         scheduler.lifecycle.leaveBehind(rest, () -> new IllegalStateException("The simulation gave up on this task"));

@@ -89,6 +89,6 @@ public interface Simulator {
     /** From any thread: fails the present run, if there is one, as {@link Trouble#INTERFERENCE}. */
     void fail(Throwable failure);
 
-    /** From any thread: interrupts the carrier, and gives up on the tasks of the present run. */
+    /** From any thread: interrupts the carrier, and abandons the tasks of the present run. */
     void abandon();
 }

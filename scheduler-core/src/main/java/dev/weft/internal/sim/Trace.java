@@ -15,7 +15,7 @@ public final class Trace {
     /** Makes a trace that waits for its scheduler. */
     public Trace() {}
 
-    /** Called by the scheduler whose settings hold this trace. */
+    /** Called by the simulated run that was given this trace. */
     public void recordedBy(Function<TraceData.Ending, TraceData> recording) {
         this.recording = recording;
     }

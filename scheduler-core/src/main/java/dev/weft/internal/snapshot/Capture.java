@@ -32,7 +32,7 @@ import java.util.Queue;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Copies tasks into one snapshot. It tolerates tasks that run meanwhile; {@link Snapshots} says when they cannot. */
+/** Copies tasks into one snapshot. Tasks may run meanwhile, and are then seen at different moments. */
 public final class Capture {
     /** A stack that many tasks may have, with what is worked out from it once. */
     private static final class SharedStack {
@@ -68,7 +68,7 @@ public final class Capture {
     private final Look look;
     private final StackReader stackOf;
     private final boolean withStacks;
-    private final Map<Object, WaitInfo> waits; // by Wait or LockWait
+    private final Map<Object, WaitInfo> waits; // by WaitTarget or LockWait
     private final Map<Object, Integer> primitiveIds;
     private final Map<List<StackTraceElement>, SharedStack> stacks = new HashMap<>();
     private StackTraceElement[] lastFrames = StackReader.NO_FRAMES;
@@ -174,7 +174,9 @@ public final class Capture {
         return copy;
     }
 
-    /** Another scheduler's bare continuation has none here, since it may be resumed while it is being read. */
+    /**
+     * Another scheduler's bare continuation gets no frames, since it could be resumed while its stack is being walked.
+     */
     private StackTraceElement[] framesOf(Party party) {
         if (ownTask(party) instanceof TaskState task) return stackOf.framesOf(task);
         return withStacks && party.thread() instanceof Thread own ? own.getStackTrace() : StackReader.NO_FRAMES;

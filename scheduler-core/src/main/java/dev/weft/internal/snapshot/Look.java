@@ -1,7 +1,7 @@
 package dev.weft.internal.snapshot;
 
 import dev.weft.diagnostics.TaskInfo.State;
-import dev.weft.internal.engine.JobThread;
+import dev.weft.internal.engine.TaskThread;
 import dev.weft.internal.jdk.AllThreads;
 import dev.weft.internal.jdk.LockOwners;
 import dev.weft.internal.jdk.LockWait;
@@ -25,7 +25,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One look at what tasks and threads wait for, in Weft or in the JDK. For one thread; the others may run on. */
+/** One look at what tasks and threads wait for, in Weft or in the JDK. One thread uses it, while the others run on. */
 final class Look {
     /** How many threads that are not stuck themselves are read to name a monitor's owner. */
     private static final int MOST_BYSTANDERS = 1000;
@@ -69,7 +69,7 @@ final class Look {
         State state = party.state();
         Waiter waiter = party.waiter();
         boolean timed = waiter != null && waiter.timed();
-        // An ordinary thread may have read the clock while it stood.
+        // Only a task's wait has an age. An ordinary thread may have read the CoarseClock while the watchdog dozed.
         OptionalInt since =
                 party.task() instanceof TaskState task ? OptionalInt.of(task.parkedAt()) : OptionalInt.empty();
         if (state == State.PARKED && waiter != null) {
@@ -90,7 +90,7 @@ final class Look {
     }
 
     private @Nullable TaskState taskOn(Thread thread) {
-        if (thread instanceof JobThread own) return (TaskState) own.job;
+        if (thread instanceof TaskThread own) return (TaskState) own.task;
         if (Carrier.taskOn(thread) instanceof TaskState task) return task;
         if (onFactoryThreads == null) onFactoryThreads = tasksOnFactoryThreads();
         return onFactoryThreads.get(thread);
@@ -113,7 +113,7 @@ final class Look {
         return Stream.concat(Stream.concat(own, AllThreads.platform()), AllThreads.virtual());
     }
 
-    /** A carrier may be switching stacks, unless the bare continuation on it waits. */
+    /** A carrier's stack is safe to read only while a bare continuation waits on it. Otherwise it may be mid-switch. */
     private static boolean isReadable(Thread thread) {
         if (!(thread instanceof Carrier carrier)) return true;
         return carrier.running() instanceof TaskState task

@@ -42,7 +42,8 @@ public record Party(@Nullable TaskState task, @Nullable Thread ordinary) {
         return task.isDone();
     }
 
-    // Written out, since a record's own are slow until they are compiled, and a thread may override these.
+    // Written out, since a record's generated methods are slow until compiled, and a Thread subclass may override its
+    // own.
     @Override
     @SuppressWarnings("ReferenceEquality")
     public boolean equals(@Nullable Object other) {

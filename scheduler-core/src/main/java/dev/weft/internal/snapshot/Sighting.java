@@ -23,7 +23,7 @@ public record Sighting(
     /** Returns whether an earlier sighting of the party shows the same wait. */
     public boolean continues(@Nullable Sighting earlier) {
         if (earlier == null || timed != earlier.timed || !waits.equals(earlier.waits)) return false;
-        // An interrupt makes a thread park anew for a JDK lock, so the time says nothing there.
+        // An interrupt makes a thread park anew for the same JDK lock, so for a lock the start times are not compared.
         return Objects.equals(lock, earlier.lock) && (lock != null || since.equals(earlier.since));
     }
 }

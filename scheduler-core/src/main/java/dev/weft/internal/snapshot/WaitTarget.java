@@ -27,12 +27,16 @@ public record WaitTarget(GuardState guard, Operation operation) {
         return waits;
     }
 
-    /** Returns whether it waits, with no time limit, for someone in particular. Most idle tasks wait for anyone. */
+    /**
+     * Returns whether it is in an untimed wait that names a holder or a waiter ahead. Only such a wait can be in a
+     * cycle.
+     */
     public static boolean namesSomeone(Waiter waiter, Set<WaitTarget> known) {
         if (!waiter.isUnclaimed() || waiter.timed()) return false;
         List<WaitTarget> waits = of(waiter);
         if (waits.isEmpty()) return false;
-        // Only the first wait is asked, and only a yes is remembered: a million noes would fill the set.
+        // Only the first wait is described. Only waits that name someone are cached, or a million idle tasks would fill
+        // the set.
         WaitTarget first = waits.getFirst();
         try {
             if (!known.contains(first) && first.describe().blockers.isEmpty()) return false;
@@ -43,7 +47,7 @@ public record WaitTarget(GuardState guard, Operation operation) {
         return true;
     }
 
-    // Written out, since a record's own are slow until they are compiled, and a JVM's first snapshot is the usual one.
+    // Written out, since a record's generated methods are slow until compiled, and most JVMs take only one snapshot.
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof WaitTarget that && guard == that.guard && operation.equals(that.operation);

@@ -1,7 +1,7 @@
 /**
  * Copies live tasks, and what they wait for, into the plain data of {@code report}.
  *
- * <p>It only reads tasks, through the {@code Census}, and knows no backend.
+ * <p>It may use {@code calls}, {@code task} and the levels below. It changes no task, and knows no backend.
  */
 @NullMarked
 package dev.weft.internal.snapshot;

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A guard's lock word, and what the scheduler knows of the primitive behind it. */
 public final class GuardState extends Guard implements SpinLock {
+    // A guard's home is the scheduler whose task made it. It is null if an ordinary thread made it, or if it guards one
+    // of the scheduler's own waits.
     // Invariant: (home, serial) is unique among guards that a select can meet, and is their lock order.
     // Invariant: foreign is set before anyone but home's tasks changes the primitive, and is never cleared.
 
@@ -30,10 +32,10 @@ public final class GuardState extends Guard implements SpinLock {
     private volatile boolean locked;
     private volatile boolean shared;
     private volatile @Nullable String name;
-    volatile boolean foreign;
+    private volatile boolean foreign;
 
     /** Whether a wait on it was part of a deadlock verdict, which an outsider's touch would disprove. */
-    volatile boolean judged;
+    private volatile boolean judged;
 
     private GuardState(@Nullable SchedulerCore home, long serial, String kind, Describer describer) {
         this.home = home;
@@ -42,6 +44,7 @@ public final class GuardState extends Guard implements SpinLock {
         this.describer = describer;
     }
 
+    /** Returns whether an outsider has ever used the primitive. Always false if it has no home. */
     public boolean foreign() {
         return foreign;
     }
@@ -125,9 +128,9 @@ public final class GuardState extends Guard implements SpinLock {
     }
 
     /** Notes a use by anyone but the tasks of its home. */
-    void touchedBy(Waiter stranger) {
+    void touchedBy(Waiter outsider) {
         if (!foreign) foreign = true;
-        if (home != null) home.dispatcher.touchedFromOutside(this, stranger);
+        if (home != null) home.dispatcher.touchedFromOutside(this, outsider);
     }
 
     @Override

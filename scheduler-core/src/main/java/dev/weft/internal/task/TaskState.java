@@ -3,7 +3,7 @@ package dev.weft.internal.task;
 import dev.weft.Body;
 import dev.weft.Task;
 import dev.weft.diagnostics.TaskInfo;
-import dev.weft.internal.engine.Job;
+import dev.weft.internal.engine.EngineTask;
 import dev.weft.internal.hooks.Observer;
 import dev.weft.internal.time.DeadlineKeeper;
 import dev.weft.internal.util.Fields;
@@ -23,7 +23,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A task's identity and life, on any backend: its body, its end, and who hears of that. */
-public abstract class TaskState extends Waiter implements Job {
+public abstract class TaskState extends Waiter implements EngineTask {
     // A task ends in this order: its failure is routed, it is DONE, its owner is told, it is RELEASED. So if its
     // failure cancels a joiner, that happens before the joiner is woken.
     // The ending task writes stage and then reads joiners; a joiner does the reverse. So no joiner is missed.

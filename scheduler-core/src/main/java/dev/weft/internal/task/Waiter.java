@@ -1,7 +1,7 @@
 package dev.weft.internal.task;
 
 import dev.weft.Body;
-import dev.weft.internal.engine.JobThread;
+import dev.weft.internal.engine.TaskThread;
 import dev.weft.internal.time.CoarseClock;
 import dev.weft.internal.time.DeadlineKeeper;
 import dev.weft.internal.util.Fields;
@@ -145,7 +145,7 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     public static Waiter ofCaller() {
         TaskState task = Carrier.taskOfCaller();
         if (task != null) return task;
-        return Thread.currentThread() instanceof JobThread own ? (TaskState) own.job : ThreadWaiters.ofCaller();
+        return Thread.currentThread() instanceof TaskThread own ? (TaskState) own.task : ThreadWaiters.ofCaller();
     }
 
     /** Returns once the signal is READY or the caller has won its own claim, for a timeout or a cancellation. */

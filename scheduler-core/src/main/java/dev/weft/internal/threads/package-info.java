@@ -1,7 +1,7 @@
 /**
  * Runs each task on a thread of its own.
  *
- * <p>It may use {@code task} and the engines. It knows nothing of deadlock proofs, traces or the watchdog.
+ * <p>It may use {@code task} and the levels below. It knows nothing of deadlock proofs, traces or the watchdog.
  */
 @NullMarked
 package dev.weft.internal.threads;

@@ -18,8 +18,9 @@ public final class EventBuffer {
     // A writer begins a chunk if its last is full, adds its labels, and then its event. It may fail at any of these
     // steps, for lack of memory or stack, and leave the buffer sound.
     // A chunk is never reused, and its count is stored after the event, so a racing reader sees only whole events.
-    // Full chunks share a ring. At most one per writer reaches back before the last that was pushed out, so the others
-    // hold at least capacity events that are newer than every dropped one.
+    // Full chunks share a ring, which has one spare slot for each writer. At most one chunk per writer has events older
+    // than the last dropped chunk, so the other slots hold at least capacity events that are newer than every dropped
+    // one.
 
     /** The index of no label. */
     public static final int NONE = 0;

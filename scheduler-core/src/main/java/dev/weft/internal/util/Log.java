@@ -20,8 +20,9 @@ import org.slf4j.helpers.SubstituteLoggerFactory;
 
 /** Gets messages out in order, through SLF4J if it can. Its callers never wait, switch or run a logger's code. */
 public final class Log {
-    // A logger takes locks that a parked task may hold. So one thread empties the queue, and has another call the
-    // logger. While such a call is stuck, messages go to the process's standard error, past System.err and its lock.
+    // A logger takes locks that a parked task may hold. So one thread empties the queue, and starts another for each
+    // call of the logger. While such a call is stuck, messages go straight to the process's standard error, bypassing
+    // System.err and its lock.
     private static final String LOGGER = "dev.weft";
     private static final long LOOK_EVERY_MILLIS = 50;
     private static final int LOOKS_WHILE_BLOCKED = 10;
@@ -162,7 +163,7 @@ public final class Log {
         }
     }
 
-    /** Our threads are daemons, and the last message before an exit is often the one that explains it. */
+    /** Waits some seconds for the queue to empty. Our threads are daemons, so an exit would lose the last messages. */
     public static void flush() {
         drainSoon();
         long giveUp = System.nanoTime() + FLUSH_NANOS;

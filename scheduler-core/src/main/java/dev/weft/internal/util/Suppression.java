@@ -7,8 +7,7 @@ import java.util.Set;
 
 /** Makes one failure of several, and drops none. */
 public final class Suppression {
-    // What one caller suppressed on a shared exception would show in every other's, and pile up for as long as it
-    // lives.
+    // Nothing is suppressed on a shared exception: every other caller would see it, and such additions would pile up.
     private static final WeakIdentitySet<Throwable> SHARED = new WeakIdentitySet<>();
 
     private Suppression() {}

@@ -32,8 +32,9 @@ import org.jspecify.annotations.Nullable;
  * JDK locks, to another task that needs the carrier, or back to a thread on the way.
  */
 final class CarrierDeadlock {
-    // The threads are read one by one while they run. The last wait of a chain is for a task that cannot move, so it
-    // lasts. Each further reading that finds the same chain proves the same of one more wait.
+    // The threads are read one by one while they run, so one reading of the chain proves only its last wait: that is
+    // for a task that cannot move. Each further reading of the same chain proves one more wait, so it is read once per
+    // link.
     private final RunLoop loop;
     private final Thread holder;
     private final ClassInitializers initializers = new ClassInitializers();

@@ -64,7 +64,8 @@ final class CycleDetector {
         List<TaskState> blocked = new ArrayList<>();
         for (TaskState task : tasks) {
             TaskInfo.State state = task.observedState();
-            // A task that has a processor or a thread of its own can begin a JDK wait without anyone hearing of it.
+            // A task that is running, or has a thread to itself, can begin a wait for a JDK lock with no change of the
+            // pulse.
             boolean onItsOwn =
                     state == TaskInfo.State.RUNNING || (state == TaskInfo.State.IN_JDK_WAIT && !task.takesTurns());
             unseen |= onItsOwn;

@@ -2,12 +2,12 @@ package dev.weft.internal.watchdog;
 
 import dev.weft.internal.time.CoarseClock;
 
-/** Says when the search for cycles has to look at a scheduler. It is handed over like the other fields of a Watch. */
+/** Says when to search a scheduler for cycles. The watchdog and the inspector take turns at it: see SchedulerWatch. */
 final class CyclePace {
     /** Most waits end sooner, and are not worth describing. */
     static final int YOUNG_TICKS = 2;
 
-    /** How often to look while a cycle can close with no sign of life from the scheduler. */
+    /** How often to search while a cycle could close with no change of the scheduler's pulse. */
     static final int POLL_TICKS = 4;
 
     private int inspectedAt = CoarseClock.ticks();
@@ -15,7 +15,7 @@ final class CyclePace {
     private boolean polling = true;
     private boolean pressing;
 
-    /** Returns whether it is time to look, given the tasks' last sign of life. */
+    /** Returns whether it is time to search, given the tick at which the pulse last changed. */
     boolean isDue(int activeAt) {
         return (polling || inspectedAt - activeAt < YOUNG_TICKS) && CoarseClock.ticksSince(inspectedAt) >= pauseTicks;
     }

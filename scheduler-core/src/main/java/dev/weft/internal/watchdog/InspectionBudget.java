@@ -3,8 +3,9 @@ package dev.weft.internal.watchdog;
 import dev.weft.internal.time.CoarseClock;
 
 /**
- * Keeps one scheduler's inspections to a small share of a processor. It saves up a little, and forgives one that is far
- * slower than the last, so that loading classes or meeting a collection does not put off the next report.
+ * Keeps one scheduler's inspections to a small share of a processor. Unused time is saved up to a limit. An inspection
+ * that is far slower than the last is not charged in full, so that class loading or a collection does not delay the
+ * next report.
  */
 final class InspectionBudget {
     private static final int SHARE = 50; // one part in so many

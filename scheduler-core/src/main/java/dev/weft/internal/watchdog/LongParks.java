@@ -23,7 +23,7 @@ final class LongParks {
         this.threshold = threshold;
     }
 
-    /** Returns whether a wait can have grown old unrecorded, given the tasks' last sign of life. */
+    /** Returns whether a wait can have grown old unrecorded, given the tick at which the pulse last changed. */
     boolean mayHaveNews(int activeAt) {
         if (FlightEvents.wantsLongParks()) return !recording || inspectedAt - activeAt < threshold;
         recording = false;

@@ -17,10 +17,11 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** The watchdog's hold on one scheduler: it decides when there is anything to look at. */
+/** What the watchdog keeps for one scheduler. It decides when that needs an inspection. */
 public final class SchedulerWatch implements Lifecycle.Listener {
-    // The watchdog's thread glances, and the inspector's inspects. At most one inspection is under way, and setting and
-    // clearing inspecting hands its plain fields over.
+    // A glance is the cheap check that the watchdog's thread makes at each tick. An inspection is a costly one, which
+    // the inspector's thread makes on request. At most one is under way. Setting and clearing inspecting hands the
+    // plain fields from one thread to the other.
     private static final int LONG_LIVED_TICKS = 20;
 
     final SchedulerCore scheduler;
@@ -107,7 +108,7 @@ public final class SchedulerWatch implements Lifecycle.Listener {
         return busy ? 0 : CoarseClock.ticksSince(activeAt);
     }
 
-    /** On the watchdog's thread, while it is idle: whether time alone can bring no news. */
+    /** On the watchdog's thread, while the scheduler is idle: whether nothing can need reporting until a task runs. */
     boolean isSettled() {
         return !bean.isPending() && suspicions.isSettled() && cyclePace.isSettled();
     }
@@ -172,7 +173,10 @@ public final class SchedulerWatch implements Lifecycle.Listener {
         }
     }
 
-    /** A fault in watching must neither end the run nor fill the log. A full heap is the program's own news. */
+    /**
+     * Logs the first fault of the watchdog, and never ends the run. A full heap is not logged: the program meets that
+     * itself.
+     */
     private void complain(Throwable fault) {
         try {
             if (!(fault instanceof OutOfMemoryError) && !failed.getAndSet(true)) {

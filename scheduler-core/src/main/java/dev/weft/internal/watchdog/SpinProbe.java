@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds out whether a task that keeps the carrier is polling. Its stack cannot tell: once the loop is compiled, the JVM
- * stops it only outside the inlined call. So the task is sent through the slow checkpoint for a while, and counts.
+ * stops it only outside the inlined call. So this probe counts the task's {@code try} operations for a while.
  */
 final class SpinProbe implements Waiter.CheckpointProbe {
     private static final int MOST_OPERATIONS = 2000;

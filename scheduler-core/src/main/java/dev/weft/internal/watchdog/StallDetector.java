@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * the watchdog's thread.
  */
 final class StallDetector {
-    // It reads the carrier's plain fields. They stand still during a stall, and a wrong reading does not last.
+    // It reads the carrier's plain fields without a lock. They do not change during a stall, and the next glance
+    // corrects a stale reading.
     // Time counts only while someone is held up: a task that is alone may compute for as long as it likes.
     private static final int FIRST_DEADLOCK_CHECK_TICKS = 10;
     private static final int LONGEST_DEADLOCK_CHECK_GAP_TICKS = 600;
@@ -58,7 +59,8 @@ final class StallDetector {
             checkForDeadlock();
             if (!reported) measure(task, pinned);
         } finally {
-            // With the heap full a virtual thread's park keeps the carrier, also once there is room again.
+            // With the heap full a virtual thread parks pinned, and stays so once there is room. An unpark makes it try
+            // again.
             if (pinned) LockSupport.unpark(task.thread());
         }
     }
@@ -72,7 +74,7 @@ final class StallDetector {
     }
 
     private void measure(CarrierTask task, boolean pinned) {
-        // A wait without a limit may be for one of the parked tasks, which then never looks ready.
+        // An untimed JDK wait may be for something that a parked task must do, so it counts although nobody is queued.
         boolean stuck = pinned || (loop.live.size() > 1 && isUntimedWait(stateOf(task)));
         if (!stuck && !loop.isAnyoneHeldUp()) {
             holdingUp = false;

@@ -21,8 +21,8 @@ import java.util.stream.Collectors;
 
 /** Finds the deadlocks that cannot be proven: a cycle that lasts, and a sleep of all tasks that an outsider could end. */
 final class SuspicionDetector {
-    // Runs on the inspector's thread while the tasks run on. It goes only by waits that are older than the threshold,
-    // which do not flicker, and it confirms what it found in the snapshot that it reports.
+    // Runs on the inspector's thread while the tasks run on. It considers only waits that are older than the threshold,
+    // which seldom end while it looks, and it confirms what it found in the snapshot that it reports.
     private static final int LONGEST_PAUSE_TICKS = 300;
 
     /** An outsider can close a cycle while the tasks sleep on, and that is news. */
@@ -55,7 +55,7 @@ final class SuspicionDetector {
         return CoarseClock.ticksSince(startedAt) < threshold;
     }
 
-    /** Returns whether a wait can have grown old since the last inspection, given the tasks' last sign of life. */
+    /** Returns whether a wait can have grown old since the last inspection, given when the pulse last changed. */
     boolean mayHaveNews(int activeAt) {
         if (isTooEarly()) return false;
         if (inspectedAt - activeAt < threshold || scheduler.lifecycle.isJudging() != wasJudging) return true;
@@ -87,7 +87,7 @@ final class SuspicionDetector {
     /** Returns whether it has to look again even if no task runs. */
     private boolean lookAtSleep(List<TaskState> tasks, long pulse) {
         if (!Sleep.of(tasks).isSuspect()) return false;
-        // An outsider can clear an alarm without waking anyone.
+        // An outsider can clear a deadline action without waking anyone.
         return scheduler.census.hasPendingDeadlines() || !reportSleep(tasks, pulse);
     }
 

@@ -21,8 +21,8 @@ final class Watchdog {
     // Whatever takes a guard or grows with the number of tasks is left to the inspector's thread.
     private static final int LINGER_TICKS = 50;
 
-    // While every scheduler is idle it dozes until it is woken. If something can change with no word to it, such as an
-    // outsider's life or a flight recording's settings, it dozes for longer and longer instead.
+    // While every scheduler is idle it dozes until it is woken. Some changes wake nobody, such as an outsider's end or
+    // new settings of a flight recording. While those matter, it takes ever longer timed dozes instead.
     private static final int IDLE_TICKS_PER_DOZED = 4;
     private static final int SHORTEST_DOZE_TICKS = 3;
     private static final int LONGEST_DOZE_TICKS = 50;

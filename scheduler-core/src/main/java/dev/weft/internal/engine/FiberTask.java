@@ -4,10 +4,10 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A job that runs only while a carrier resumes it. It holds what its engine needs to know of it, and is its own
- * thread's executor, since one more object per task would cost bytes, and a load on every switch.
+ * A task that runs only while a carrier resumes it. It stores its engine's state, and is the executor of its own
+ * virtual thread: a separate object for either would cost bytes, and a load on every switch.
  */
-public interface CarrierJob extends Job, Executor {
+public interface FiberTask extends EngineTask, Executor {
     /** Returns its own thread, or null if it has none. */
     @Nullable
     Thread thread();
