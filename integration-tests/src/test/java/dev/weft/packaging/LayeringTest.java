@@ -21,10 +21,16 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.weft.Weft;
 import dev.weft.chan.Chan;
 import dev.weft.examples.custom.Promise;
+import java.io.IOException;
 import java.lang.invoke.VarHandle;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -39,6 +45,7 @@ class LayeringTest {
 
     private static final String INTERNAL = "dev.weft.internal.";
     private static final int MOST_FILES = 32;
+    private static final Path ARCHITECTURE = Path.of("../docs/architecture.md");
 
     /** The scheduler's internal packages, lowest first, as docs/architecture.md draws them. */
     private static final List<Set<String>> LEVELS = List.of(
@@ -115,6 +122,35 @@ class LayeringTest {
                     return isInternal(to) && !roomOf(to).equals(roomOf(from)) && levelOf(to) >= levelOf(from);
                 })
                 .isEmpty();
+    }
+
+    @Test
+    void theDiagramHasTheSamePackagesAtTheSameLevels() throws IOException {
+        String page = Files.readString(ARCHITECTURE);
+        int start = page.indexOf("level  package");
+        String diagram = page.substring(start, page.indexOf("```", start));
+        Map<String, Integer> drawn = new HashMap<>();
+        int level = -1;
+        // A row with no number belongs to the level above it.
+        for (Matcher row = Pattern.compile("(?m)^ +(\\d*) +([a-z]+) ").matcher(diagram); row.find(); ) {
+            if (!row.group(1).isEmpty()) level = Integer.parseInt(row.group(1));
+            assertThat(drawn.put(row.group(2), level))
+                    .as("an earlier row for " + row.group(2))
+                    .isNull();
+        }
+        Map<String, Integer> real = new HashMap<>();
+        internalClasses().forEach(type -> real.put(roomOf(type), levelOf(type)));
+        assertThat(drawn).containsExactlyInAnyOrderEntriesOf(real);
+    }
+
+    @Test
+    void theArchitecturePutsEachClassInItsRealPackage() throws IOException {
+        assertThat(Pattern.compile("`([a-z]+\\.[A-Z]\\w+)")
+                        .matcher(Files.readString(ARCHITECTURE))
+                        .results()
+                        .map(name -> name.group(1)))
+                .isNotEmpty()
+                .allMatch(name -> CORE.contain(INTERNAL + name) || CORE.contain("dev.weft." + name));
     }
 
     @Test
