@@ -4,19 +4,20 @@ import dev.weft.diagnostics.Counters;
 import dev.weft.diagnostics.Snapshot;
 import dev.weft.diagnostics.TaskInfo;
 import dev.weft.diagnostics.WaitInfo;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A snapshot as JSON. Waits and stacks are written once each, and tasks refer to them by position. */
 final class JsonReport {
     private static final int VERSION = 1;
 
-    private final StringBuilder out = new StringBuilder();
+    private final JsonWriter json;
     private final Table<WaitInfo> waits = new Table<>();
     private final Table<List<StackTraceElement>> stacks = new Table<>();
 
@@ -31,109 +32,98 @@ final class JsonReport {
         }
     }
 
-    private JsonReport() {}
+    private JsonReport(JsonWriter json) {
+        this.json = json;
+    }
 
     static String of(Snapshot snapshot) {
-        var report = new JsonReport();
-        report.write(snapshot);
-        return report.out.toString();
+        var out = new StringBuilder();
+        try {
+            new JsonReport(JsonWriter.onOneLine(out)).write(snapshot);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e); // a StringBuilder throws none
+        }
+        return out.toString();
     }
 
-    private void write(Snapshot snapshot) {
-        out.append("{\"version\":").append(VERSION);
-        text("scheduler", snapshot.schedulerName());
-        text("backend", snapshot.backend().name().toLowerCase(Locale.ROOT));
-        text("takenAt", snapshot.takenAt().toString());
-        Counters counters = snapshot.counters();
-        key("counters").append("{\"liveTasks\":").append(counters.getLiveTasks());
-        key("endedTasks").append(counters.getEndedTasks());
-        key("runQueueLength").append(counters.getRunQueueLength());
-        key("switches").append(counters.getSwitches());
-        key("stalls").append(counters.getStalls());
-        key("suspicions").append(counters.getSuspicions());
-        key("failures").append(counters.getFailures());
-        key("pendingBlockingCalls").append(counters.getPendingBlockingCalls()).append('}');
-        list("tasks", snapshot.tasks(), this::task);
-        list("cycles", snapshot.cycles(), cycle -> array(cycle, this::step));
-        list("waits", waits.rows, this::waitInfo);
-        list("stacks", stacks.rows, stack -> array(stack, frame -> Json.quote(out, frame.toString())));
-        out.append('}');
+    private void write(Snapshot snapshot) throws IOException {
+        json.beginObject().member("version", VERSION);
+        json.name("scheduler").value(snapshot.schedulerName());
+        json.name("backend").value(snapshot.backend().name().toLowerCase(Locale.ROOT));
+        json.name("takenAt").value(snapshot.takenAt().toString());
+        counters(snapshot.counters());
+        json.name("tasks").array(snapshot.tasks(), this::task);
+        json.name("cycles").array(snapshot.cycles(), cycle -> json.array(cycle, this::step));
+        json.name("waits").array(waits.rows, this::waitInfo);
+        json.name("stacks").array(stacks.rows, stack -> json.array(stack, frame -> json.value(frame.toString())));
+        json.endObject();
     }
 
-    private void task(TaskInfo task) {
-        out.append("{\"id\":").append(task.id());
-        text("name", task.name());
-        text("state", task.state().name());
-        key("cancelled").append(task.isCancelled());
-        key("timed").append(task.isTimed());
-        key("parkedMillis").append(task.parkedFor().toMillis());
-        list("waits", task.waits(), wait -> out.append(waits.positionOf(wait)));
-        key("stack").append(stacks.positionOf(task.stack()));
+    private void counters(Counters counters) throws IOException {
+        json.name("counters").beginObject();
+        json.member("liveTasks", counters.getLiveTasks());
+        json.member("endedTasks", counters.getEndedTasks());
+        json.member("runQueueLength", counters.getRunQueueLength());
+        json.member("switches", counters.getSwitches());
+        json.member("stalls", counters.getStalls());
+        json.member("suspicions", counters.getSuspicions());
+        json.member("failures", counters.getFailures());
+        json.member("pendingBlockingCalls", counters.getPendingBlockingCalls());
+        json.endObject();
+    }
+
+    private void task(TaskInfo task) throws IOException {
+        json.beginObject().member("id", task.id());
+        json.name("name").value(task.name());
+        json.name("state").value(task.state().name());
+        json.name("cancelled").value(task.isCancelled());
+        json.name("timed").value(task.isTimed());
+        json.member("parkedMillis", task.parkedFor().toMillis());
+        json.name("waits").array(task.waits(), wait -> json.value(waits.positionOf(wait)));
+        json.member("stack", stacks.positionOf(task.stack()));
         frame("site", task.site());
         frame("startedAt", task.startedAt());
-        out.append('}');
+        json.endObject();
     }
 
-    private void step(Snapshot.Step step) {
-        out.append("{\"task\":").append(step.task().id());
-        key("wait").append(waits.positionOf(step.waitsFor()));
-        if (!step.through().isEmpty()) list("through", step.through(), this::outsideStep);
-        out.append('}');
+    private void step(Snapshot.Step step) throws IOException {
+        json.beginObject().member("task", step.task().id());
+        json.member("wait", waits.positionOf(step.waitsFor()));
+        if (!step.through().isEmpty()) json.name("through").array(step.through(), this::outsideStep);
+        json.endObject();
     }
 
-    private void outsideStep(Snapshot.Step step) {
-        out.append("{\"wait\":").append(waits.positionOf(step.waitsFor()));
-        text("label", step.task().name());
-        key("stack").append(stacks.positionOf(step.task().stack()));
+    private void outsideStep(Snapshot.Step step) throws IOException {
+        json.beginObject().member("wait", waits.positionOf(step.waitsFor()));
+        json.name("label").value(step.task().name());
+        json.member("stack", stacks.positionOf(step.task().stack()));
         frame("site", step.task().site());
-        out.append('}');
+        json.endObject();
     }
 
-    private void waitInfo(WaitInfo wait) {
-        out.append("{\"primitiveId\":").append(wait.primitiveId());
-        text("primitive", wait.primitive());
-        text("operation", wait.operation());
-        list("details", wait.details(), detail -> Json.quote(out, detail));
-        list("hints", wait.hints(), hint -> Json.quote(out, hint));
-        list("blockers", wait.blockers(), this::blocker);
-        out.append('}');
+    private void waitInfo(WaitInfo wait) throws IOException {
+        json.beginObject().member("primitiveId", wait.primitiveId());
+        json.name("primitive").value(wait.primitive());
+        json.name("operation").value(wait.operation());
+        json.name("details").values(wait.details());
+        json.name("hints").values(wait.hints());
+        json.name("blockers").array(wait.blockers(), this::blocker);
+        json.endObject();
     }
 
-    private void blocker(WaitInfo.Blocker blocker) {
-        out.append("{\"task\":")
-                .append(blocker.taskId().isPresent() ? blocker.taskId().getAsLong() : "null");
-        text("label", blocker.label());
-        key("ended").append(blocker.hasEnded());
-        key("holds").append(blocker.holds());
-        text("role", blocker.role());
+    private void blocker(WaitInfo.Blocker blocker) throws IOException {
+        json.beginObject().name("task");
+        if (blocker.taskId().isPresent()) json.value(blocker.taskId().getAsLong());
+        else json.value(null);
+        json.name("label").value(blocker.label());
+        json.name("ended").value(blocker.hasEnded());
+        json.name("holds").value(blocker.holds());
+        json.name("role").value(blocker.role());
         frame("since", blocker.since());
-        out.append('}');
+        json.endObject();
     }
 
-    /** Begins a member that is not its object's first. */
-    private StringBuilder key(String name) {
-        return out.append(",\"").append(name).append("\":");
-    }
-
-    private void text(String name, @Nullable String value) {
-        Json.quote(key(name), value);
-    }
-
-    private void frame(String name, @Nullable StackTraceElement frame) {
-        text(name, frame == null ? null : UserFrames.format(frame));
-    }
-
-    private <T> void list(String name, List<T> elements, Consumer<T> write) {
-        key(name);
-        array(elements, write);
-    }
-
-    private <T> void array(List<T> elements, Consumer<T> write) {
-        out.append('[');
-        for (int i = 0; i < elements.size(); i++) {
-            if (i > 0) out.append(',');
-            write.accept(elements.get(i));
-        }
-        out.append(']');
+    private void frame(String name, @Nullable StackTraceElement frame) throws IOException {
+        json.name(name).value(frame == null ? null : UserFrames.format(frame));
     }
 }

@@ -3,6 +3,7 @@ package dev.weft.internal.trace;
 import dev.weft.diagnostics.Snapshot;
 import dev.weft.diagnostics.TaskInfo;
 import dev.weft.diagnostics.WaitInfo;
+import dev.weft.internal.report.JsonWriter;
 import dev.weft.internal.report.UserFrames;
 import java.io.IOException;
 import java.io.Writer;
@@ -17,12 +18,12 @@ import java.util.Objects;
 abstract class Format {
     final TraceData trace;
     final Timeline timeline;
-    final JsonStream json;
+    final JsonWriter json;
 
     Format(TraceData trace, Timeline timeline, Writer out) {
         this.trace = trace;
         this.timeline = timeline;
-        this.json = new JsonStream(out);
+        this.json = JsonWriter.withLineBreaks(out);
     }
 
     abstract void write() throws IOException;
