@@ -1,6 +1,7 @@
 package dev.weft.packaging;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.weft.Weft;
 import dev.weft.chan.Chan;
@@ -22,6 +23,8 @@ import org.slf4j.Logger;
 
 /** A user's own module, with nothing beside it but the two libraries and slf4j-api. */
 class ModulePathTest {
+    private static final Duration LIMIT = Duration.ofSeconds(30);
+
     private static String modulePath;
 
     @BeforeAll
@@ -56,9 +59,19 @@ class ModulePathTest {
         for (Result result : List.of(
                 run("--add-opens=java.base/java.lang=dev.weft"),
                 run("--add-opens=java.base/java.lang=dev.weft", "-Dweft.backend=continuation"),
-                run("-Dweft.backend=threads"))) {
+                run("--add-opens=java.base/java.lang=dev.weft", "-Dweft.backend=threads"))) {
             assertThat(result.stderr()).contains("all tasks are asleep");
             assertThat(result.stdout()).isEqualTo("hello");
+        }
+    }
+
+    @Test
+    void theThreadsBackendNeedsNoFlagButThenOnlySuspectsTheDeadlock() {
+        try (var running = start("-Dweft.backend=threads")) {
+            await().atMost(LIMIT).until(() -> running.stderr().contains("--add-opens java.base/java.lang=dev.weft"));
+
+            assertThat(running.stderr()).contains("suspected deadlock", "all tasks are asleep");
+            assertThat(running.stdout()).isEqualTo("hello");
         }
     }
 
@@ -69,13 +82,17 @@ class ModulePathTest {
     }
 
     private static Result run(String... flags) {
+        try (var running = start(flags)) {
+            return running.await();
+        }
+    }
+
+    private static ForkedJvm.Running start(String... flags) {
         var command = new ArrayList<String>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(List.of(flags));
         command.addAll(List.of("-p", modulePath, "-m", "app/app.Main"));
-        try (var running = ForkedJvm.start(new ProcessBuilder(command), Duration.ofSeconds(30))) {
-            return running.await();
-        }
+        return ForkedJvm.start(new ProcessBuilder(command), LIMIT);
     }
 
     private static String jarOf(Class<?> member) throws URISyntaxException {
