@@ -16,12 +16,14 @@ class OperationNamesTest {
     @ParameterizedTest
     @ValueSource(strings = {"block", "restock the air lock"})
     void anOperationWhoseNameEndsInLockIsNoLock(String name) {
-        String report = catchThrowableOfType(DeadlockException.class, () -> Runs.run(Backend.VIRTUAL, () -> {
-                    var caller = SchedulerWaiter.current();
-                    var guard = Guard.of("Gate", wait -> wait.heldBy(caller, "kept"));
-                    caller.arm(Operation.cancellable(name));
-                    caller.park(guard, SchedulerClock.NEVER);
-                }))
+        String report = catchThrowableOfType(
+                        DeadlockException.class,
+                        () -> Runs.run(Backend.VIRTUAL, () -> {
+                            var caller = SchedulerWaiter.current();
+                            var guard = Guard.of("Gate", wait -> wait.heldBy(caller, "kept"));
+                            caller.arm(Operation.cancellable(name));
+                            caller.park(guard, SchedulerClock.NEVER);
+                        }))
                 .getMessage();
 
         assertThat(report).contains("\"main\" waits for itself", "in " + name + " on Gate#1");

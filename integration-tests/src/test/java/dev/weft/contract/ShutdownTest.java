@@ -3,6 +3,7 @@ package dev.weft.contract;
 import static dev.weft.Weft.go;
 import static dev.weft.Weft.sleep;
 import static dev.weft.Weft.uncancellable;
+import static dev.weft.testing.Handshakes.awaitLeftBehind;
 import static dev.weft.testing.Runs.awaitParked;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMillis;
@@ -32,6 +33,7 @@ import java.nio.channels.ClosedByInterruptException;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** How a run ends: every task unwinds, and no failure is dropped. */
 class ShutdownTest {
@@ -202,15 +204,16 @@ class ShutdownTest {
     @OnEveryBackend
     void aTaskThatIgnoresCancellationIsNamedAndNeverGetsPastItsNextWeftCall(Backend backend) throws Exception {
         var gate = Chan.<String>unbuffered().shared();
+        var stubborn = new AtomicReference<Task>();
         var scheduler = Scheduler.builder().backend(backend).shutdownGrace(ofMillis(200));
         assertThatIllegalStateException()
                 .isThrownBy(() -> scheduler.run(() -> {
                     parkWithCleanup("polite", new Signal()::await);
-                    parkWithCleanup("stubborn", () -> uncancellable(gate::receive));
+                    stubborn.set(parkWithCleanup("stubborn", () -> uncancellable(gate::receive)));
                 }))
                 .withMessageContainingAll("gave up on 1 task", "stubborn", "shutdownGrace");
         gate.trySend("too late");
-        sleep(ofMillis(20)); // leaves a task that wrongly went on the time to show it
+        awaitLeftBehind(stubborn.get());
         assertThat(cleaned).containsExactly("polite");
     }
 

@@ -1,8 +1,6 @@
 package dev.weft.contract;
 
-import static dev.weft.Weft.sleep;
-import static dev.weft.testing.Runs.awaitParked;
-import static java.time.Duration.ofMillis;
+import static dev.weft.testing.Handshakes.awaitJudged;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -28,18 +26,14 @@ final class Verdicts {
                 .hasNoSuppressedExceptions();
     }
 
-    /**
-     * Returns a job for an outsider that sends 1 to the calling task once that is parked. Nothing announces a verdict
-     * that is not given, so the pause is what leaves a wrong one the time to come first.
-     */
+    /** Returns a job for an outsider that sends 1 to the calling task, after any wrong verdict would have come. */
     static Runnable lateSend(Chan<Integer> chan) {
         return once(Task.current(), () -> chan.send(1));
     }
 
     static Runnable once(Task parked, Runnable action) {
         return () -> {
-            awaitParked(parked);
-            sleep(ofMillis(30));
+            awaitJudged(parked);
             action.run();
         };
     }

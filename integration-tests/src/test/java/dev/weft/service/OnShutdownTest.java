@@ -66,8 +66,16 @@ class OnShutdownTest {
                 throw new IOException("disk full");
             });
             listening.await();
-            Thread.sleep(500); // long enough for a suspicion, if waiting for the signal raised one
+            awaitWatchdog();
             System.out.println("ready");
+        }
+
+        /** Has the watchdog report a stall that is newer and slower than any suspicion of the waits for the signal. */
+        private static void awaitWatchdog() {
+            Scheduler.builder().stallThreshold(ofMillis(500)).run(() -> {
+                go(() -> {});
+                while (Scheduler.current().counters().getStalls() == 0) Thread.onSpinWait();
+            });
         }
 
         private static void serve(Backend backend, CountDownLatch listening) {

@@ -1,9 +1,8 @@
 package dev.weft.scope;
 
-import static dev.weft.Weft.sleep;
 import static dev.weft.chan.Select.select;
 import static dev.weft.chan.Select.selectWithin;
-import static dev.weft.testing.Runs.awaitParked;
+import static dev.weft.testing.Handshakes.awaitJudged;
 import static dev.weft.testing.Runs.deadlockReport;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
@@ -103,7 +102,7 @@ class ScopeDeadlockTest {
                 .contains("shielded");
     }
 
-    /** Returns the error of a descendant, after the scheduler has had time for a wrong verdict. */
+    /** Returns the error of a descendant, after any wrong verdict would have come. */
     private static ContextException cancelLate(
             Backend backend, Supplier<Context.Cancellable> roots, Consumer<Context> wait) {
         var handOver = new CompletableFuture<Runnable>();
@@ -112,8 +111,7 @@ class ScopeDeadlockTest {
             Context.Cancellable root = roots.get();
             Task main = Task.current();
             handOver.complete(() -> {
-                awaitParked(main);
-                sleep(ofMillis(15));
+                awaitJudged(main);
                 root.cancel();
             });
             Context descendant = root.withCancel();

@@ -1,12 +1,11 @@
 package dev.weft.sync;
 
 import static dev.weft.Weft.go;
-import static dev.weft.Weft.sleep;
 import static dev.weft.sync.Actor.outsider;
 import static dev.weft.sync.Actor.yieldUntil;
+import static dev.weft.testing.Handshakes.awaitJudged;
 import static dev.weft.testing.Runs.awaitParked;
 import static dev.weft.testing.Runs.run;
-import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -205,9 +204,7 @@ class DeadlockReportTest {
                 waiter.join();
             }));
             yieldUntil(() -> last.get() != null);
-            awaitParked(last.get());
-            // A wrong verdict would come at once, but nothing announces that none has.
-            sleep(ofMillis(30));
+            awaitJudged(last.get());
         }
 
         @Override
