@@ -23,6 +23,7 @@ import dev.weft.chan.Signal;
 import dev.weft.diagnostics.SchedulerMXBean;
 import dev.weft.testing.ForkedJvm;
 import dev.weft.testing.OnEveryBackend;
+import dev.weft.testing.Runs;
 import dev.weft.testing.WeftLog;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -95,8 +96,9 @@ class MonitoringTest {
                 var recording = new Recording()) {
             recording.start();
             verdict(Backend.VIRTUAL, () -> new Signal().named("never").await());
-            try (var scheduler =
-                    watched(Backend.VIRTUAL, "recorded").stallThreshold(SOON).start()) {
+            var scheduler =
+                    watched(Backend.VIRTUAL, "recorded").stallThreshold(SOON).start();
+            try (var _ = Runs.closingStuck(scheduler)) {
                 scheduler.go("sleeper", () -> sleep(ofHours(1)));
                 scheduler.submit(() -> lockCycle()).join();
                 scheduler.go(HOSTILE, () -> {
