@@ -4,6 +4,7 @@ import static dev.weft.Weft.go;
 import static dev.weft.chan.Select.select;
 import static dev.weft.testing.Runs.awaitParked;
 import static java.time.Duration.ofDays;
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,10 +14,13 @@ import dev.weft.Scheduler;
 import dev.weft.chan.Case;
 import dev.weft.chan.Chan;
 import dev.weft.chan.Timer;
+import dev.weft.spi.Guard;
 import dev.weft.sync.Mutex;
 import dev.weft.testing.ForkedJvm;
 import dev.weft.testing.OnEveryBackend;
+import java.lang.reflect.Field;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
 
 /** A stack that overflows inside a primitive ends the run with that error, and harms nothing else. */
 class StackOverflowTest {
@@ -30,6 +34,37 @@ class StackOverflowTest {
                 .as(result.stderr())
                 .containsOnly("StackOverflowError", "fitted", "healthy")
                 .endsWith("healthy");
+    }
+
+    /** Whether an overflow comes just before an unlock depends on the size of frames, so this plants that case. */
+    @Test
+    void anOverflowThatLeavesAGuardLockedStillEndsTheRun() {
+        var result = ForkedJvm.of(LeftLocked.class).withWeftFlags().run();
+        assertThat(result.stdout().lines()).as(result.stderr()).containsExactly("VIRTUAL", "CONTINUATION", "THREADS");
+    }
+
+    static final class LeftLocked {
+        public static void main(String[] args) throws ReflectiveOperationException {
+            Field guard = Mutex.class.getDeclaredField("guard");
+            guard.setAccessible(true);
+            for (Backend backend : Backend.values()) {
+                try {
+                    Scheduler.builder()
+                            .backend(backend)
+                            .shutdownGrace(ofMillis(100))
+                            .run(() -> {
+                                var mutex = new Mutex();
+                                mutex.lock();
+                                for (int i = 0; i < 3; i++)
+                                    awaitParked(go(() -> mutex.hold().close()));
+                                ((Guard) guard.get(mutex)).lock();
+                                throw new StackOverflowError();
+                            });
+                } catch (StackOverflowError _) {
+                    System.out.println(backend);
+                }
+            }
+        }
     }
 
     static final class Overflows {

@@ -194,7 +194,7 @@ public final class Capture {
     private WaitInfo describe(WaitTarget wait) {
         var facts = new WaitFacts(wait);
         try {
-            wait.guard().describer.describe(facts);
+            wait.describeTo(facts);
         } catch (RuntimeException e) {
             facts.detail("its describer threw " + e);
         }

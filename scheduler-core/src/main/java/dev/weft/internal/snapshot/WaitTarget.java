@@ -2,6 +2,7 @@ package dev.weft.internal.snapshot;
 
 import dev.weft.internal.task.GuardState;
 import dev.weft.internal.task.Waiter;
+import dev.weft.internal.util.SpinLimit;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Selectable;
 import java.util.ArrayList;
@@ -61,7 +62,13 @@ public record WaitTarget(GuardState guard, Operation operation) {
     /** Asks the primitive about this wait. Takes its guard. */
     public WaitFacts describe() {
         var facts = new WaitFacts(this);
-        guard.describer.describe(facts);
+        describeTo(facts);
         return facts;
+    }
+
+    void describeTo(WaitFacts facts) {
+        if (!SpinLimit.tryRun(() -> guard.describer.describe(facts))) {
+            facts.detail("its state is unreadable, as after a stack overflow inside it");
+        }
     }
 }

@@ -1,5 +1,6 @@
 package dev.weft.internal.task;
 
+import dev.weft.internal.util.SpinLimit;
 import dev.weft.spi.Refund;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,15 @@ public final class Refunds {
         for (Refund refund = top(waiter.refunds); refund != null; refund = top(waiter.refunds)) {
             if (!take(waiter, refund)) continue;
             waiter.abandon(); // a waiter that was still running may have begun this wait since
+            makeForAbandoned(waiter, refund);
+        }
+    }
+
+    /** After an overflow the guard may be locked for good. At any other time its holder is only slow. */
+    private static void makeForAbandoned(Waiter waiter, Refund refund) {
+        if (waiter.scheduler != null && waiter.scheduler.failures.first() instanceof StackOverflowError) {
+            SpinLimit.tryRun(() -> refund.refund(waiter.node()));
+        } else {
             refund.refund(waiter.node());
         }
     }

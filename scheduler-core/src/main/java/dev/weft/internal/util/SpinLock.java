@@ -11,7 +11,7 @@ public interface SpinLock {
     int LONG_PAUSE = 32;
     long SHORTEST_SLEEP_NANOS = 10_000;
     int MOST_DOUBLINGS = 7;
-    int LONG_SPIN = 1 << 12;
+    int LONG_SPIN = 1 << 6;
 
     /** Takes the lock if it is free, and writes nothing if it is not. */
     boolean lockIfFree();
@@ -28,6 +28,9 @@ public interface SpinLock {
                 // Standing back lets the holder do several operations while the state is in its cache.
                 pause(attempt < SPINS / 4 ? SHORT_PAUSE : LONG_PAUSE);
             } else if (attempt % LONG_SPIN == 0) {
+                // The check may throw, and the flag must outlive that.
+                if (interrupted) Thread.currentThread().interrupt();
+                SpinLimit.check(lock);
                 lock.afterLongSpin();
             } else if (onCarrier) {
                 yieldProcessor();
