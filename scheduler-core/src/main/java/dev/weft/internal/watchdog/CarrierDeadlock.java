@@ -50,7 +50,7 @@ final class CarrierDeadlock {
         this.owners = LockOwners.USABLE ? new LockOwners(Stream::empty, this::possibleOwners) : null;
     }
 
-    /** Fails the scheduler and gives up on its tasks, if the turn with this number can never end. */
+    /** Fails the scheduler and abandons its tasks, if the turn with this number can never end. */
     static void failIfFound(RunLoop loop, long turn) {
         SchedulerCore scheduler = loop.scheduler;
         if (scheduler.lifecycle.isFinished() || !(find(loop, turn) instanceof String report)) return;
