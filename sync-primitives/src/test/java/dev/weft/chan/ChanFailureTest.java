@@ -1,5 +1,6 @@
 package dev.weft.chan;
 
+import static org.assertj.core.api.Assertions.fail;
 import static dev.weft.Weft.go;
 import static dev.weft.chan.Select.choose;
 import static dev.weft.chan.Select.select;
@@ -58,8 +59,8 @@ class ChanFailureTest {
                 chan.send("a");
                 chan.close(cause);
                 assertThat(way.apply(chan)).isEqualTo("a");
-                assertFails(() -> way.apply(chan));
-                assertFails(() -> way.apply(chan));
+                assertFails(() -> fail("received " + way.apply(chan)));
+                assertFails(() -> fail("received " + way.apply(chan)));
             }
         });
     }
@@ -69,7 +70,7 @@ class ChanFailureTest {
         Runs.run(backend, () -> {
             var chan = Chan.<String>unbuffered();
             var tasks = new ArrayList<Task>();
-            for (var way : WAITING_WAYS) tasks.add(go(() -> assertFails(() -> way.apply(chan))));
+            for (var way : WAITING_WAYS) tasks.add(go(() -> assertFails(() -> fail("received " + way.apply(chan)))));
             tasks.add(go(() -> assertFails(() -> chan.asBlockingQueue().take())));
             tasks.add(go(() -> assertFails(() -> chan.asBlockingQueue().poll(1, TimeUnit.HOURS))));
             awaitParked(tasks.toArray(new Task[0]));

@@ -51,6 +51,13 @@ class StageHeapTest {
             private int left = 2 * MILLION;
 
             @Override
+            public int read(byte[] into, int offset, int length) {
+                int count = Math.min(length, left);
+                for (int i = 0; i < count; i++) into[offset + i] = (byte) read();
+                return count == 0 && length > 0 ? -1 : count;
+            }
+
+            @Override
             public int read() {
                 if (left == 0) return -1;
                 return left-- % 2 == 0 ? 'x' : '\n';
