@@ -31,17 +31,17 @@ final class OrderServer {
     static void serve(int port, HttpHandler api, Signal stop, Consumer<InetSocketAddress> onListening)
             throws IOException {
         var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
+        HttpServer server = blocking(() -> HttpServer.create(address, ACCEPT_BACKLOG, "/", api));
+        // Closing the executor drains it, and the server hangs up on each request that it rejects. The server's own
+        // delayed stop would go on taking requests from open connections, and then cut the last ones off.
         try (ExecutorService requests = newExecutor()) {
-            HttpServer server = blocking(() -> HttpServer.create(address, ACCEPT_BACKLOG, "/", api));
-            try {
-                server.setExecutor(exchange -> requests.execute(() -> runInTime(exchange)));
-                server.start();
-                onListening.accept(server.getAddress());
-                stop.await();
-                LOG.info("stopping");
-            } finally {
-                blocking(() -> server.stop((int) EXCHANGE_LIMIT.toSeconds()));
-            }
+            server.setExecutor(exchange -> requests.execute(() -> runInTime(exchange)));
+            server.start();
+            onListening.accept(server.getAddress());
+            stop.await();
+            LOG.info("stopping");
+        } finally {
+            blocking(() -> server.stop(0));
         }
     }
 

@@ -80,7 +80,7 @@ class ServiceTest {
             var clients = new ArrayList<Future<?>>();
             for (int i = 0; i < 32; i++) clients.add(load.submit(() -> orderUntilRefused(acknowledged)));
             await().atMost(ofSeconds(30)).until(() -> acknowledged.size() > 300);
-            ProcessHandle.of(service.pid()).orElseThrow().destroy();
+            checkThatARequestUnderWayOutlastsSigterm(service, acknowledged);
             String log = service.await().stderr();
             for (Future<?> each : clients) each.get();
 
@@ -90,6 +90,24 @@ class ServiceTest {
                     .toList());
         }
         assertStored(acknowledged, file);
+    }
+
+    private void checkThatARequestUnderWayOutlastsSigterm(ForkedJvm.Running service, Queue<Order> acknowledged)
+            throws IOException {
+        try (var socket = new Socket(orders.getHost(), orders.getPort())) {
+            String head = "POST /orders HTTP/1.1\r\nContent-Type: application/json\r\nExpect: 100-continue\r\n"
+                    + "Connection: close\r\nContent-Length: " + TEA.length() + "\r\n\r\n";
+            socket.getOutputStream().write(head.getBytes(UTF_8));
+            var reply = new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8));
+            assertThat(reply.readLine()).startsWith("HTTP/1.1 100");
+            ProcessHandle.of(service.pid()).orElseThrow().destroy();
+            await().until(() -> service.stderr().contains("stopping"));
+            socket.getOutputStream().write(TEA.getBytes(UTF_8));
+
+            var lines = reply.lines().toList();
+            assertThat(lines).contains("HTTP/1.1 201 Created");
+            acknowledged.add(GSON.fromJson(lines.getLast(), Order.class));
+        }
     }
 
     private static void assertStored(Iterable<Order> expected, Path file) throws SQLException {
