@@ -1,7 +1,6 @@
 package dev.weft.chan;
 
 import dev.weft.Task;
-import dev.weft.Weft;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Objects;
@@ -65,7 +64,7 @@ final class MapStage<T, R> extends Stage<R> {
                 if (!next.ok()) return;
                 var call = new Call(next.value());
                 calls.add(call);
-                call.task = Weft.go("map call", call::run);
+                call.task = StageTask.go("map call", call::run, call::threw);
             }
         }
     }
@@ -107,14 +106,14 @@ final class MapStage<T, R> extends Stage<R> {
             return Objects.requireNonNull(task);
         }
 
-        void run() {
-            try {
-                result = Objects.requireNonNull(
-                        function.apply(value), "a map's function returned null: return an Optional instead");
-            } catch (Throwable thrown) {
-                failure = failureIn(thrown);
-                aCallThrew = true;
-            }
+        void run() throws Exception {
+            result = Objects.requireNonNull(
+                    function.apply(value), "a map's function returned null: return an Optional instead");
+        }
+
+        void threw(Throwable thrown) {
+            failure = failureIn(thrown);
+            aCallThrew = true;
         }
     }
 }

@@ -1,7 +1,6 @@
 package dev.weft.chan;
 
 import dev.weft.Task;
-import dev.weft.Weft;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -22,7 +21,7 @@ final class MergeStage<T> extends Stage<T> {
     void feed() {
         var tasks = new ArrayList<Task>();
         try {
-            for (Forwarder each : forwarders) tasks.add(Weft.go("merge input", each::run));
+            for (Forwarder each : forwarders) tasks.add(StageTask.go("merge input", each::run, each::threw));
             tasks.forEach(Task::join);
         } finally {
             stop(tasks);
@@ -59,20 +58,20 @@ final class MergeStage<T> extends Stage<T> {
         }
 
         void run() {
-            try {
-                Case.Receive<? extends T> next = input.receiving();
-                Case[] cases = {next, anInputFailed.awaiting()};
-                while (!anInputFailed.isFired() && Select.select(cases) == 0 && next.ok()) {
-                    T value = next.value();
-                    inHand = value;
-                    output.send(value);
-                    inHand = null;
-                }
-            } catch (Throwable thrown) {
-                failure = thrown instanceof ChannelFailedException failed ? causeOf(failed) : failureIn(thrown);
-                cancelled = failure == null;
-                if (!cancelled) anInputFailed.fire();
+            Case.Receive<? extends T> next = input.receiving();
+            Case[] cases = {next, anInputFailed.awaiting()};
+            while (!anInputFailed.isFired() && Select.select(cases) == 0 && next.ok()) {
+                T value = next.value();
+                inHand = value;
+                output.send(value);
+                inHand = null;
             }
+        }
+
+        void threw(Throwable thrown) {
+            failure = thrown instanceof ChannelFailedException failed ? causeOf(failed) : failureIn(thrown);
+            cancelled = failure == null;
+            if (!cancelled) anInputFailed.fire();
         }
     }
 }

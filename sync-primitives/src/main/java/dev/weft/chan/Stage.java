@@ -41,7 +41,7 @@ abstract class Stage<R> {
     abstract List<?> held();
 
     final void start() {
-        task = Weft.go(name, this::run);
+        task = StageTask.go(name, this::run, this::cutShort);
     }
 
     final Task task() {
@@ -78,15 +78,13 @@ abstract class Stage<R> {
     }
 
     private void run() {
-        Throwable cutShort = null;
-        try {
-            feed();
-        } catch (Throwable thrown) {
-            cutShort = thrown;
-            if (failureIn(thrown) instanceof Throwable failure) fail(failure);
-        }
-        if (!failures.isEmpty()) output.close(TaskOwner.combine(failures));
-        else if (cutShort != null) output.close(new Stopped(cutShort));
-        else output.close();
+        feed();
+        if (failures.isEmpty()) output.close();
+        else output.close(TaskOwner.combine(failures));
+    }
+
+    private void cutShort(Throwable thrown) {
+        if (failureIn(thrown) instanceof Throwable failure) fail(failure);
+        output.close(failures.isEmpty() ? new Stopped(thrown) : TaskOwner.combine(failures));
     }
 }

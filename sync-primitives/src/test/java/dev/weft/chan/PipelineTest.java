@@ -3,11 +3,13 @@ package dev.weft.chan;
 import static dev.weft.Weft.go;
 import static dev.weft.chan.Select.select;
 import static java.time.Duration.ofHours;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.Backend;
 import dev.weft.Body;
+import dev.weft.Scheduler;
 import dev.weft.Task;
 import dev.weft.testing.OnCarrierBackends;
 import dev.weft.testing.OnEveryBackend;
@@ -21,7 +23,10 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class PipelineTest {
     private final IOException cause = new IOException("disk full");
@@ -108,6 +113,33 @@ class PipelineTest {
                         .isSameAs(cause));
         assertThat(seen).containsExactly(0);
         assertThat(undelivered).containsExactly(1, 2);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"VIRTUAL", "THREADS"})
+    void aTaskThatItsDecoratorNeverRunsFailsItsStage(Backend backend) {
+        assertFailsWithout(backend, "merge input", pipeline -> pipeline.merge(closedAfter(1)));
+        assertFailsWithout(backend, "map call", pipeline -> pipeline.map(closedAfter(1), 1, n -> n));
+        assertFailsWithout(backend, "batches", pipeline -> pipeline.batches(closedAfter(1), 1, ofHours(1)));
+    }
+
+    private static void assertFailsWithout(Backend backend, String task, Function<Pipeline, ReceiveChan<?>> stage) {
+        var broken = new IllegalArgumentException("no tracer");
+        Scheduler.builder()
+                .backend(backend)
+                .onFailure((_, _) -> {})
+                .decorate(work -> () -> {
+                    if (Task.current().name().equals(task)) throw broken;
+                    work.run();
+                })
+                .run(() -> Pipeline.run(pipeline -> {
+                    pipeline.onUndelivered(_ -> {});
+                    var output = stage.apply(pipeline);
+                    assertThatThrownBy(() -> output.receiveWithin(ofSeconds(10)))
+                            .isInstanceOf(ChannelFailedException.class)
+                            .rootCause()
+                            .isSameAs(broken);
+                }));
     }
 
     @OnEveryBackend
