@@ -1,5 +1,6 @@
 package dev.weft.sync;
 
+import dev.weft.scope.Context;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
@@ -8,6 +9,7 @@ import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.WaitDescription;
 import dev.weft.support.Patience;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -19,16 +21,21 @@ import java.util.SequencedSet;
  * the clock of whoever made it. Callers are served in the order they came. It has no task and need not be closed.
  *
  * <p>Only {@code acquire} and {@code acquireWithin} may switch. A call that is refused or cancelled takes no tokens, and
- * those behind it move up. A negative count is an {@link IllegalArgumentException} everywhere.
+ * those behind it move up, unless a {@link Reservation} was made behind it, whose time cannot move. A negative count is
+ * an {@link IllegalArgumentException} everywhere.
  */
 public final class RateLimiter {
     // All state is under guard.
     // A caller that must wait takes its tokens at once, which leaves the bucket in debt, and sleeps until that is paid.
     // Invariant: promised is the sum of the tokens of the turns in line.
     // Invariant: a turn's due time only moves earlier. Each waiter has its own deadline, so none depends on another.
+    // Invariant: tokens go back only if nothing was reserved after them, or a newcomer would get that reservation's
+    // time.
     private static final double NANOS_PER_SECOND = 1e9;
     private static final Operation ACQUIRE = Operation.cancellable("acquire");
     private static final Operation TRY_ACQUIRE = Operation.immediate("tryAcquire");
+    private static final Operation RESERVE = Operation.immediate("reserve");
+    private static final Operation CANCEL = Operation.immediate("cancel");
     private static final Operation READ = Operation.immediate("read");
     private static final Operation SET = Operation.immediate("set");
 
@@ -41,16 +48,71 @@ public final class RateLimiter {
     private long refilledAt = clock.nanoTime();
     private long promised;
 
+    /** The tokens of all reservations so far, less those that went back. Reservations do not stand in the line. */
+    private long reserved;
+
     private static final class Turn {
         final SchedulerWaiter waiter;
         final int tokens;
         long due;
+        long reservedAhead;
         boolean armed;
 
-        Turn(SchedulerWaiter waiter, int tokens, long due) {
+        Turn(SchedulerWaiter waiter, int tokens, long due, long reservedAhead) {
             this.waiter = waiter;
             this.tokens = tokens;
             this.due = due;
+            this.reservedAhead = reservedAhead;
+        }
+    }
+
+    /** Tokens that have been taken for use at a fixed time, like Go's {@code rate.Reservation}. No method switches. */
+    public final class Reservation {
+        private final int count;
+        private final long due;
+        private final long reservedAhead;
+        private boolean cancelled;
+
+        private Reservation(int count, long due, long reservedAhead) {
+            this.count = count;
+            this.due = due;
+            this.reservedAhead = reservedAhead;
+        }
+
+        /**
+         * Returns how long the holder must still wait before it acts. If a rate of 0 left the tokens with no time, that
+         * is {@link Long#MAX_VALUE} nanoseconds.
+         */
+        public Duration delay() {
+            SchedulerWaiter.checkpoint(READ, guard);
+            return Duration.ofNanos(
+                    due == SchedulerClock.NEVER ? Patience.FOREVER : Math.max(0, due - clock.nanoTime()));
+        }
+
+        /**
+         * Says that the holder will not act. The tokens go back, unless their time has passed or a later reservation
+         * stands. Does nothing the second time, and works in a cancelled task.
+         */
+        public void cancel() {
+            SchedulerWaiter.checkpoint(CANCEL, guard);
+            List<SchedulerWaiter> woken;
+            guard.lock();
+            try {
+                if (cancelled) return;
+                cancelled = true;
+                refill();
+                if (due < refilledAt || reserved != reservedAhead + count) return;
+                reserved = reservedAhead;
+                for (Turn behind : line.reversed()) {
+                    if (behind.reservedAhead <= reserved) break;
+                    behind.reservedAhead = reserved;
+                }
+                giveBack(count);
+                woken = moveUp();
+            } finally {
+                guard.unlock();
+            }
+            woken.forEach(SchedulerWaiter::ready);
         }
     }
 
@@ -110,6 +172,45 @@ public final class RateLimiter {
         return take(count, ACQUIRE, Patience.of(timeout));
     }
 
+    /**
+     * Like {@link #acquire(int)} under the context, but returns false at once if the tokens would come after its
+     * deadline: Go's {@code WaitN}.
+     *
+     * @throws dev.weft.scope.ContextException if the context has ended, or ends during the wait
+     */
+    public boolean acquireWithin(int count, Context context) {
+        Objects.requireNonNull(context, "the context is null: to wait without one, call acquire(count)");
+        return context.call(() -> context.deadline() instanceof Instant deadline
+                ? acquireWithin(
+                        count,
+                        Duration.between(SchedulerWaiter.current().clock().now(), deadline))
+                : take(count, ACQUIRE, Patience.FOREVER));
+    }
+
+    /**
+     * Takes {@code count} tokens without waiting for them. The caller waits out the reservation's delay before it acts,
+     * or cancels it. Works in a cancelled task.
+     *
+     * @throws IllegalArgumentException if that is more than the burst
+     */
+    public Reservation reserve(int count) {
+        requireCount(count, "count");
+        SchedulerWaiter.checkpoint(RESERVE, guard);
+        guard.lock();
+        try {
+            if (!exceedsBurst(count)) {
+                refill();
+                var reservation = new Reservation(count, afterRefill(nanosToGain(count - tokens)), reserved);
+                tokens -= count;
+                reserved += count;
+                return reservation;
+            }
+        } finally {
+            guard.unlock();
+        }
+        throw moreThanTheBurst(count);
+    }
+
     /** Takes one token if that needs no wait. Works in a cancelled task. */
     public boolean tryAcquire() {
         return tryAcquire(1);
@@ -136,7 +237,7 @@ public final class RateLimiter {
         }
     }
 
-    /** Returns the tokens in the bucket now. They are negative while callers wait. */
+    /** Returns the tokens in the bucket now. They are negative while callers or reservations wait. */
     public double tokens() {
         SchedulerWaiter.checkpoint(READ, guard);
         guard.lock();
@@ -208,7 +309,7 @@ public final class RateLimiter {
                 if (delay > patience) return false;
                 tokens -= count;
                 if (delay == 0) return true;
-                turn = new Turn(waiter, count, afterRefill(delay));
+                turn = new Turn(waiter, count, afterRefill(delay), reserved);
                 line.add(turn);
                 promised += count;
             }
@@ -220,7 +321,11 @@ public final class RateLimiter {
             return true;
         }
         if (operation.equals(TRY_ACQUIRE)) return false;
-        throw new IllegalArgumentException(
+        throw moreThanTheBurst(count);
+    }
+
+    private IllegalArgumentException moreThanTheBurst(int count) {
+        return new IllegalArgumentException(
                 guard + " can never give " + count + " at once, since its burst is " + burst + ": ask for fewer");
     }
 
@@ -257,7 +362,7 @@ public final class RateLimiter {
         try {
             refill();
             if (line.remove(turn)) promised -= turn.tokens;
-            if (!served) tokens = Math.min(burst, tokens + turn.tokens);
+            if (!served && turn.reservedAhead == reserved) giveBack(turn.tokens);
             woken = moveUp();
         } finally {
             guard.unlock();
@@ -273,7 +378,8 @@ public final class RateLimiter {
         var woken = new ArrayList<SchedulerWaiter>(0);
         while (!line.isEmpty()) {
             Turn first = line.getFirst();
-            long due = afterRefill(nanosToGain(first.tokens - (tokens + promised)));
+            long takenSinceItCame = promised + (reserved - first.reservedAhead);
+            long due = afterRefill(nanosToGain(first.tokens - (tokens + takenSinceItCame)));
             if (due < first.due) {
                 first.due = due;
                 if (first.armed && first.waiter.claim(Outcome.RETRY)) woken.add(first.waiter);
@@ -283,6 +389,10 @@ public final class RateLimiter {
             promised -= first.tokens;
         }
         return woken;
+    }
+
+    private void giveBack(int count) {
+        tokens = Math.min(burst, tokens + count);
     }
 
     private void refill() {

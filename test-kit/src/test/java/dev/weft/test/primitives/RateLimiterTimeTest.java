@@ -11,6 +11,7 @@ import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weft.Task;
 import dev.weft.scope.Context;
@@ -20,6 +21,7 @@ import dev.weft.sync.RateLimiter;
 import dev.weft.test.Explorer;
 import dev.weft.test.WeftTest;
 import dev.weft.test.primitives.Attempt.Ending;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -76,6 +78,92 @@ class RateLimiterTimeTest {
         tasks.get(1).cancel();
         tasks.forEach(Task::join);
         assertThat(served).containsExactly("3 at 300", "1 at 400", "1 at 500");
+    }
+
+    @WeftTest
+    void aDeadlineThatCannotBeMetIsRefusedAtOnce() {
+        long start = nanoTime();
+        var limiter = RateLimiter.every(ofMillis(100), 2);
+        assertThat(limiter.acquireWithin(2, Context.background())).isTrue();
+        try (var request = Context.background().withTimeout(ofMillis(150))) {
+            assertThat(limiter.acquireWithin(2, request)).isFalse();
+            assertThat(millisSince(start)).isZero();
+            assertThat(limiter.acquireWithin(1, request)).isTrue();
+            assertThat(millisSince(start)).isEqualTo(100);
+            request.cancel();
+            assertThatThrownBy(() -> limiter.acquireWithin(0, request)).isInstanceOf(ContextException.class);
+        }
+    }
+
+    @WeftTest
+    void aReservationTakesItsTokensNowAndCountsDownItsDelay() {
+        var limiter = RateLimiter.every(ofMillis(100), 2);
+        assertThat(limiter.reserve(2).delay()).isZero();
+        var later = limiter.reserve(2);
+        assertThat(limiter.tokens()).isEqualTo(-2);
+        sleep(ofMillis(50));
+        assertThat(later.delay()).isEqualTo(ofMillis(150));
+        sleep(ofMillis(200));
+        assertThat(later.delay()).isZero();
+        later.cancel();
+        assertThat(limiter.tokens()).as("its time has passed").isEqualTo(0.5);
+        assertThatThrownBy(() -> limiter.reserve(3)).hasMessageContaining("its burst is 2");
+    }
+
+    @WeftTest
+    void aCancelledReservationGivesItsTokensBackOnceAndWaitersMoveUp() {
+        long start = nanoTime();
+        var limiter = RateLimiter.every(ofMillis(100), 2);
+        limiter.acquire(2);
+        var first = limiter.reserve(2);
+        Task behind = go(limiter::acquire);
+        settle();
+        first.cancel();
+        assertThat(limiter.reserve(2).delay()).isEqualTo(ofMillis(300));
+        first.cancel();
+        assertThat(limiter.tokens()).isEqualTo(-3);
+        behind.join();
+        assertThat(millisSince(start)).isEqualTo(100);
+    }
+
+    @WeftTest
+    void nobodyIsGivenTheTimeOfAReservationThatStands() {
+        long start = nanoTime();
+        var limiter = RateLimiter.every(ofMillis(100), 1);
+        limiter.acquire();
+        var times = new ArrayList<Long>();
+        var tasks = new ArrayList<Task>();
+        for (int i = 0; i < 4; i++) {
+            tasks.add(go(() -> {
+                limiter.acquire();
+                times.add(millisSince(start));
+            }));
+            settle();
+        }
+        tasks.get(1).cancel();
+        settle();
+        var cancelled = limiter.reserve(1);
+        assertThat(limiter.reserve(1).delay()).isEqualTo(ofMillis(500));
+        cancelled.cancel();
+        assertThat(limiter.delayFor(1)).isEqualTo(ofMillis(600));
+        sleep(ofMillis(250));
+        tasks.get(3).cancel();
+        tasks.forEach(Task::join);
+        assertThat(times).containsExactly(100L, 200L);
+        assertThat(limiter.delayFor(1)).isEqualTo(ofMillis(350));
+    }
+
+    @WeftTest
+    void aReservationKeepsItsTimeWhateverTheRateBecomes() {
+        var limiter = RateLimiter.perSecond(0, 1);
+        limiter.acquire();
+        var never = limiter.reserve(1);
+        limiter.setRate(10);
+        assertThat(never.delay()).isEqualTo(ofNanos(Long.MAX_VALUE));
+        never.cancel();
+        assertThat(limiter.delayFor(1)).isEqualTo(ofMillis(100));
+        limiter.setRate(Double.POSITIVE_INFINITY);
+        assertThat(limiter.reserve(9).delay()).isEqualTo(Duration.ZERO);
     }
 
     /** If a caller that timed out left its debt behind, the wait would soon be longer than anyone's timeout. */
