@@ -18,6 +18,10 @@
       <artifactId>scheduler-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.weft</groupId>
       <artifactId>scheduler-core</artifactId>
       <type>test-jar</type>
