@@ -339,6 +339,10 @@
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
                 <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
                 <skipPomModules>true</skipPomModules>
+                <!-- The older revision may name internal classes that have since been moved or deleted. -->
+                <ignoreMissingClassesByRegularExpressions>
+                  <ignoreMissingClassesByRegularExpression>dev\.weft\.internal\..*</ignoreMissingClassesByRegularExpression>
+                </ignoreMissingClassesByRegularExpressions>
                 <!-- The packages that no module exports. -->
                 <excludes>
                   <exclude>dev.weft.internal</exclude>

@@ -1,5 +1,6 @@
 package dev.weft.spi;
 
+import dev.weft.internal.task.Refunds;
 import dev.weft.internal.task.Waiter;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -85,14 +86,18 @@ public abstract sealed class SchedulerWaiter permits Waiter {
      * shutdown gave up on it, or because its host has stopped pumping. The waiter calls this with no guard held, after
      * {@link #arm} and before {@code park}, and owes one {@link #withdrawRefund} however the wait ends.
      */
-    public abstract void offerRefund(Refund refund);
+    public final void offerRefund(Refund refund) {
+        Refunds.offer((Waiter) this, refund);
+    }
 
     /**
      * Withdraws the latest {@link #offerRefund}.
      *
      * @return false if the refund has been made: the waiter has nothing, whatever {@code park} returned
      */
-    public abstract boolean withdrawRefund(Refund refund);
+    public final boolean withdrawRefund(Refund refund) {
+        return Refunds.withdraw((Waiter) this, refund);
+    }
 
     /** Returns the exception to throw after {@link Outcome#CANCELLED}. It names the waiter and its last wait. */
     public abstract CancellationException cancellation();

@@ -16,7 +16,7 @@ public final class Refunds {
     private Refunds() {}
 
     /** By the waiter itself. */
-    static void offer(Waiter waiter, Refund refund) {
+    public static void offer(Waiter waiter, Refund refund) {
         Object below;
         do {
             below = waiter.refunds;
@@ -26,7 +26,7 @@ public final class Refunds {
     }
 
     /** By the waiter itself. Returns false if the refund has been made. */
-    static boolean withdraw(Waiter waiter, Refund refund) {
+    public static boolean withdraw(Waiter waiter, Refund refund) {
         if (take(waiter, refund)) return true;
         // The refund may still be reading the node, so an abandoned waiter must not go on to another wait.
         waiter.parkIfAbandoned();

@@ -530,16 +530,6 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     }
 
     @Override
-    public final void offerRefund(Refund refund) {
-        Refunds.offer(this, refund);
-    }
-
-    @Override
-    public final boolean withdrawRefund(Refund refund) {
-        return Refunds.withdraw(this, refund);
-    }
-
-    @Override
     public final void skipNextRelease(Guard lock) {
         cold().skipNextRelease(lock);
     }
