@@ -1,6 +1,5 @@
 package dev.weft;
 
-import java.util.stream.Stream;
 import static dev.weft.Weft.go;
 import static dev.weft.Weft.yieldNow;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,6 +10,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** A task that waits for a ReentrantLock keeps its turn while that is likely to be brief, and never for good. */
@@ -93,7 +93,8 @@ class LockConvoyTest {
     /** As above. Such is a lock for each connection, whose owner is in a system call and so looks busy. */
     @Test
     void slowOwnersOfManyLocksHoldUpTheOthersOnceToo() {
-        List<ReentrantLock> locks = Stream.generate(ReentrantLock::new).limit(3_000).toList();
+        List<ReentrantLock> locks =
+                Stream.generate(ReentrantLock::new).limit(3_000).toList();
         var queued = new AtomicInteger();
         var taken = new AtomicInteger();
         heldByAThreadWhile(() -> {

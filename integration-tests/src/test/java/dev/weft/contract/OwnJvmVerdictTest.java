@@ -1,17 +1,14 @@
 package dev.weft.contract;
 
-import java.util.concurrent.CompletableFuture;
-import dev.weft.chan.Chan;
-import dev.weft.Body;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.weft.Backend;
+import dev.weft.Body;
 import dev.weft.DeadlockException;
 import dev.weft.Scheduler;
 import dev.weft.Weft;
+import dev.weft.chan.Chan;
 import dev.weft.chan.Signal;
 import dev.weft.testing.ForkedJvm;
 import dev.weft.testing.OnEveryBackend;
@@ -20,6 +17,9 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.nio.channels.AsynchronousServerSocketChannel;
 import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;

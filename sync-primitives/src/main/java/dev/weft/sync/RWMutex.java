@@ -1,6 +1,5 @@
 package dev.weft.sync;
 
-import dev.weft.support.TurnRefund;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
@@ -11,6 +10,7 @@ import dev.weft.spi.WaitDescription;
 import dev.weft.spi.WaitNode;
 import dev.weft.spi.WaitQueue;
 import dev.weft.support.Patience;
+import dev.weft.support.TurnRefund;
 import java.util.List;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;

@@ -1,6 +1,5 @@
 package dev.weft.sync;
 
-import dev.weft.support.TurnRefund;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
@@ -10,6 +9,7 @@ import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.WaitDescription;
 import dev.weft.spi.WaitNode;
 import dev.weft.spi.WaitQueue;
+import dev.weft.support.TurnRefund;
 import org.jspecify.annotations.Nullable;
 
 /** Work that one caller runs while the others wait for its end: a {@link Once}, or one call of a {@link SingleFlight}. */

@@ -1,6 +1,5 @@
 package dev.weft.chan;
 
-import static org.assertj.core.api.Assertions.fail;
 import static dev.weft.Weft.go;
 import static dev.weft.chan.Select.choose;
 import static dev.weft.chan.Select.select;
@@ -9,6 +8,7 @@ import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
 
 import dev.weft.Backend;
 import dev.weft.Body;

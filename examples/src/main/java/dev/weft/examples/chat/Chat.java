@@ -43,7 +43,8 @@ public final class Chat extends Example {
             scheduler.shutdownGrace(Duration.ofSeconds(10)).run(() -> {
                 var server = new ChatServer(listener, limits, Signal.onShutdown());
                 String host = listener.socket().getInetAddress().getHostAddress();
-                System.out.println("Join with: nc " + host + " " + listener.socket().getLocalPort());
+                System.out.println(
+                        "Join with: nc " + host + " " + listener.socket().getLocalPort());
                 server.serve();
             });
         } catch (BindException e) {

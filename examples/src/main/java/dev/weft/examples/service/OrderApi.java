@@ -19,7 +19,8 @@ import org.slf4j.MDC;
 final class OrderApi implements HttpHandler {
     static final int LARGEST_BODY = 4096;
     private static final String JSON = "application/json";
-    private static final Pattern ONE_ORDER = Pattern.compile("/orders/(\\p{XDigit}{8}(-\\p{XDigit}{4}){4}\\p{XDigit}{8})");
+    private static final Pattern ONE_ORDER =
+            Pattern.compile("/orders/(\\p{XDigit}{8}(-\\p{XDigit}{4}){4}\\p{XDigit}{8})");
     private static final Logger LOG = LoggerFactory.getLogger(OrderApi.class);
 
     private record Reply(int status, String type, String body) {}
@@ -42,7 +43,11 @@ final class OrderApi implements HttpHandler {
             Reply reply = replyTo(exchange, id);
             Duration took = Duration.ofNanos(Weft.nanoTime() - started);
             metrics.answered(reply.status(), took);
-            LOG.info("{} for {} in {} ms", reply.status(), exchange.getRequestURI().toASCIIString(), took.toMillis());
+            LOG.info(
+                    "{} for {} in {} ms",
+                    reply.status(),
+                    exchange.getRequestURI().toASCIIString(),
+                    took.toMillis());
             send(exchange, reply);
         }
     }
@@ -51,7 +56,8 @@ final class OrderApi implements HttpHandler {
         try {
             return route(exchange, id);
         } catch (Refusal refusal) {
-            if (refusal.status == 429 || refusal.status == 503) exchange.getResponseHeaders().set("Retry-After", "1");
+            if (refusal.status == 429 || refusal.status == 503)
+                exchange.getResponseHeaders().set("Retry-After", "1");
             return new Reply(refusal.status, JSON, OrderJson.write(refusal));
         }
     }

@@ -78,7 +78,8 @@ final class OrderDesk {
             blocking(() -> store.save(orders));
             for (Pending pending : batch) pending.receipt().send(pending.order());
         } catch (SQLException e) {
-            LOG.error("could not store orders {}", orders.stream().map(Order::id).toList(), e);
+            LOG.error(
+                    "could not store orders {}", orders.stream().map(Order::id).toList(), e);
             for (Pending pending : batch) pending.receipt().close(e);
         }
     }

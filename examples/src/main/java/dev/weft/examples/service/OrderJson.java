@@ -37,7 +37,8 @@ final class OrderJson {
 
     private static JsonElement parse(byte[] body) throws Refusal {
         try {
-            return GSON.fromJson(UTF_8.newDecoder().decode(ByteBuffer.wrap(body)).toString(), JsonElement.class);
+            return GSON.fromJson(
+                    UTF_8.newDecoder().decode(ByteBuffer.wrap(body)).toString(), JsonElement.class);
         } catch (CharacterCodingException _) {
             throw new Refusal(400, "The body is not UTF-8.");
         } catch (JsonParseException _) {

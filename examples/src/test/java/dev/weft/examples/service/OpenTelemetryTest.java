@@ -47,9 +47,12 @@ class OpenTelemetryTest {
                 .run(this::request);
 
         assertThat(ended).extracting(SpanData::getName).containsExactly("blocking", "submit", "group", "go", "request");
-        assertThat(ended).extracting(SpanData::getTraceId).containsOnly(ended.getLast().getTraceId());
+        assertThat(ended)
+                .extracting(SpanData::getTraceId)
+                .containsOnly(ended.getLast().getTraceId());
         for (int i = 1; i < ended.size(); i++) {
-            assertThat(ended.get(i - 1).getParentSpanId()).isEqualTo(ended.get(i).getSpanId());
+            assertThat(ended.get(i - 1).getParentSpanId())
+                    .isEqualTo(ended.get(i).getSpanId());
         }
     }
 

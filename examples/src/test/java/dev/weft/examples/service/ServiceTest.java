@@ -85,9 +85,10 @@ class ServiceTest {
             for (Future<?> each : clients) each.get();
 
             assertThat(log).endsWith("[weft] stopped\n").doesNotContain("Exception", "ERROR");
-            assertThat(log).contains(acknowledged.stream()
-                    .map(order -> "[" + order.id() + "] 201")
-                    .toList());
+            assertThat(log)
+                    .contains(acknowledged.stream()
+                            .map(order -> "[" + order.id() + "] 201")
+                            .toList());
         }
         assertStored(acknowledged, file);
     }
@@ -163,7 +164,8 @@ class ServiceTest {
         byte[] tooMuch = new byte[OrderApi.LARGEST_BODY + 1];
         assertRefused(post(BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(tooMuch))), 413, "4096 bytes");
         try (var socket = new Socket(orders.getHost(), orders.getPort())) {
-            socket.getOutputStream().write("POST /orders HTTP/1.1\r\nContent-Length: 9000000000\r\n\r\n".getBytes(UTF_8));
+            socket.getOutputStream()
+                    .write("POST /orders HTTP/1.1\r\nContent-Length: 9000000000\r\n\r\n".getBytes(UTF_8));
             var reply = new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8));
             assertThat(reply.readLine()).startsWith("HTTP/1.1 413");
         }

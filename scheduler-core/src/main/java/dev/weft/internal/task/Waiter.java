@@ -9,7 +9,6 @@ import dev.weft.internal.util.TinyLock;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
-import dev.weft.spi.Refund;
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.Selectable;
