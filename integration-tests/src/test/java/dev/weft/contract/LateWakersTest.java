@@ -270,7 +270,10 @@ class LateWakersTest {
     }
 
     private static void warmHttpClient(Backend backend) throws Exception {
+        // An answer that came before thenRun would have the task run the job itself.
+        var answers = new java.util.concurrent.Semaphore(1);
         var server = HttpServer.create(ANY_PORT, 0, "/", exchange -> {
+            answers.acquireUninterruptibly();
             exchange.sendResponseHeaders(204, -1);
             exchange.close();
         });
@@ -284,6 +287,7 @@ class LateWakersTest {
             sentBy(job -> {
                         var _ = client.sendAsync(request, BodyHandlers.discarding())
                                 .thenRun(job);
+                        answers.release();
                     })
                     .runOn(backend);
         } finally {
