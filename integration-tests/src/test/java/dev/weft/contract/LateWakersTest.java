@@ -250,7 +250,9 @@ class LateWakersTest {
     }
 
     private static void afterTimeout(Runnable job) {
-        var _ = new CompletableFuture<>().orTimeout(20, MILLISECONDS).whenComplete((_, _) -> job.run());
+        var never = new CompletableFuture<>();
+        var _ = never.whenComplete((_, _) -> job.run());
+        var _ = never.orTimeout(20, MILLISECONDS);
     }
 
     private static void afterJoin(Runnable job) {
@@ -263,7 +265,7 @@ class LateWakersTest {
     private static void afterChildExits(Runnable job) {
         try {
             String java = ProcessHandle.current().info().command().orElseThrow();
-            var _ = new ProcessBuilder(java, "-version").start().onExit().thenRun(job);
+            var _ = new ProcessBuilder(java, "-version").start().onExit().thenRunAsync(job);
         } catch (IOException e) {
             throw new AssertionError(e);
         }
