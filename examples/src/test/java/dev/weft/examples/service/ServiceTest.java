@@ -96,8 +96,9 @@ class ServiceTest {
     private void checkThatARequestUnderWayOutlastsSigterm(ForkedJvm.Running service, Queue<Order> acknowledged)
             throws IOException {
         try (var socket = new Socket(orders.getHost(), orders.getPort())) {
-            String head = "POST /orders HTTP/1.1\r\nContent-Type: application/json\r\nExpect: 100-continue\r\n"
-                    + "Connection: close\r\nContent-Length: " + TEA.length() + "\r\n\r\n";
+            String head =
+                    "POST /orders HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nExpect: 100-continue\r\n"
+                            + "Connection: close\r\nContent-Length: " + TEA.length() + "\r\n\r\n";
             socket.getOutputStream().write(head.getBytes(UTF_8));
             var reply = new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8));
             assertThat(reply.readLine()).startsWith("HTTP/1.1 100");
@@ -165,7 +166,8 @@ class ServiceTest {
         assertRefused(post(BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(tooMuch))), 413, "4096 bytes");
         try (var socket = new Socket(orders.getHost(), orders.getPort())) {
             socket.getOutputStream()
-                    .write("POST /orders HTTP/1.1\r\nContent-Length: 9000000000\r\n\r\n".getBytes(UTF_8));
+                    .write("POST /orders HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9000000000\r\n\r\n"
+                            .getBytes(UTF_8));
             var reply = new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8));
             assertThat(reply.readLine()).startsWith("HTTP/1.1 413");
         }
