@@ -5,10 +5,13 @@ import dev.weft.Body;
 import dev.weft.Scheduler;
 import dev.weft.internal.sim.Simulator;
 import dev.weft.test.internal.Token;
+import dev.weft.test.internal.Token.Mode;
 import java.lang.invoke.MethodHandles;
+import java.lang.reflect.Field;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -73,8 +76,8 @@ public final class Explorer {
         }
 
         /**
-         * Runs only the schedule of a failure's token, which also says whether it is preemptive and has eager timers.
-         * If the body no longer offers the schedule's choices, {@code explore} throws IllegalStateException.
+         * Runs only the schedule of a failure's token, which also says whether the run has {@link #preemptive},
+         * {@link #eagerTimers}, {@link #jdkThreads} and {@link #races}. If the body no longer offers the schedule's choices, {@code explore} throws IllegalStateException.
          *
          * @throws IllegalArgumentException if the token is damaged
          */
@@ -86,14 +89,55 @@ public final class Explorer {
 
         /** Allows a switch before every Weft operation, as on OS threads, and not only at switch points. */
         public Options preemptive() {
-            plan.preemptive = true;
+            plan.modes.add(Mode.PREEMPTIVE);
             return this;
         }
 
         /** Allows time to pass while tasks can run, so that timeouts race with work. */
         public Options eagerTimers() {
-            plan.eagerTimers = true;
+            plan.modes.add(Mode.EAGER_TIMERS);
             return this;
+        }
+
+        /**
+         * Makes tasks of the threads that the body starts, and simulates their waits on the JDK's latches, queues,
+         * futures and monitors. Platform threads, executors and the JDK's timeouts need the test kit's jar as a
+         * {@code -javaagent}.
+         */
+        public Options jdkThreads() {
+            plan.modes.add(Mode.JDK_THREADS);
+            return this;
+        }
+
+        /**
+         * Allows a switch at the fields, arrays, atomics and monitors of your classes, and fails a run that has a data
+         * race. It implies {@link #preemptive}, and needs the test kit's jar as a {@code -javaagent}.
+         */
+        public Options races() {
+            plan.modes.add(Mode.RACES);
+            return preemptive();
+        }
+
+        /**
+         * Excuses the data races on one field, such as a lazily cached hash. Tasks still switch there.
+         *
+         * @throws IllegalArgumentException if the class neither declares nor inherits the field
+         */
+        public Options ignoreRace(Class<?> type, String field) {
+            Objects.requireNonNull(type, "the class whose race to ignore is null");
+            Objects.requireNonNull(field, "the name of the field whose race to ignore is null");
+            var names = new TreeSet<String>();
+            for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
+                for (Field declared : owner.getDeclaredFields()) {
+                    if (declared.getName().equals(field)) {
+                        plan.ignoredRaces.add(declared);
+                        return this;
+                    }
+                    if (!declared.isSynthetic()) names.add(declared.getName());
+                }
+            }
+            throw new IllegalArgumentException("ignoreRace: " + type.getName() + " has no field "
+                    + Simulator.quote(field) + ". Name one of " + names + ", or the class that declares it.");
         }
 
         /**
@@ -103,6 +147,7 @@ public final class Explorer {
         public Options exhaustive(int preemptions) {
             if (preemptions < 0)
                 throw new IllegalArgumentException("preemptions must be 0 or more, not " + preemptions);
+            plan.modes.add(Mode.EXHAUSTIVE);
             plan.preemptions = preemptions;
             return this;
         }

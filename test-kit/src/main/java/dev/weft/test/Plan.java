@@ -4,13 +4,17 @@ import dev.weft.Backend;
 import dev.weft.internal.sim.Simulator;
 import dev.weft.internal.sim.Simulator.Rules;
 import dev.weft.test.internal.Token;
+import dev.weft.test.internal.Token.Mode;
+import java.lang.reflect.Field;
 import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** What the options and the system properties ask for. Each search gets a copy, which nobody changes. */
 final class Plan implements Cloneable {
-    static final int SAMPLED = -1;
     static final long STEP_LIMIT = 100_000;
     private static final int SAMPLED_RUNS = 1_000;
     private static final int MOST_EXHAUSTIVE_RUNS = 1_000_000;
@@ -22,9 +26,14 @@ final class Plan implements Cloneable {
     int runs;
 
     long seed = 1;
-    int preemptions = SAMPLED;
-    boolean preemptive;
-    boolean eagerTimers;
+    int preemptions;
+
+    /** What a search's tokens hold. A run takes these from its own token, which may be another search's. */
+    Set<Mode> modes = EnumSet.noneOf(Mode.class);
+
+    /** They change a run's verdict and not its schedule, so no token holds them. */
+    Set<Field> ignoredRaces = new HashSet<>();
+
     boolean allowLeftovers;
     long stepLimit = STEP_LIMIT;
     long timeLimitNanos = Long.MAX_VALUE;
@@ -55,16 +64,22 @@ final class Plan implements Cloneable {
     Runnable reset;
 
     boolean isExhaustive() {
-        return preemptions != SAMPLED;
+        return modes.contains(Mode.EXHAUSTIVE);
     }
 
     Rules rulesOf(Token token) {
-        return new Rules(token.preemptive(), token.eagerTimers(), allowLeftovers, stepLimit, timeLimitNanos);
+        return new Rules(
+                token.is(Mode.PREEMPTIVE),
+                token.is(Mode.EAGER_TIMERS),
+                token.jdk(),
+                allowLeftovers,
+                stepLimit,
+                timeLimitNanos);
     }
 
     /** Returns a run of the search, with no script. */
     Token run(int number) {
-        return new Token(preemptive, eagerTimers, isExhaustive(), seed, number, null);
+        return new Token(Token.LATEST, modes, seed, number, null);
     }
 
     Plan withSystemProperties() {
@@ -108,7 +123,10 @@ final class Plan implements Cloneable {
 
     private Plan copy() {
         try {
-            return (Plan) super.clone();
+            Plan plan = (Plan) super.clone();
+            plan.modes = EnumSet.copyOf(modes);
+            plan.ignoredRaces = Set.copyOf(ignoredRaces);
+            return plan;
         } catch (CloneNotSupportedException e) {
             throw new AssertionError(e);
         }

@@ -63,6 +63,9 @@ final class WeftExtension implements InvocationInterceptor, ExecutionCondition {
         Explorer.Options options = Explorer.options().runs(test.runs()).stepLimit(test.stepLimit());
         if (test.preemptive()) options.preemptive();
         if (test.eagerTimers()) options.eagerTimers();
+        if (test.jdkThreads()) options.jdkThreads();
+        if (test.races()) options.races();
+        for (WeftTest.Race race : test.ignoreRace()) options.ignoreRace(race.type(), race.field());
         if (test.allowLeftovers()) options.allowLeftovers();
         return options;
     }

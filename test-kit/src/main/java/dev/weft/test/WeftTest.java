@@ -30,9 +30,30 @@ public @interface WeftTest {
     /** See {@link Explorer.Options#eagerTimers}. */
     boolean eagerTimers() default false;
 
+    /** See {@link Explorer.Options#jdkThreads}. */
+    boolean jdkThreads() default false;
+
+    /** See {@link Explorer.Options#races}. */
+    boolean races() default false;
+
+    /** See {@link Explorer.Options#ignoreRace}: {@code ignoreRace = @Race(type = Name.class, field = "hash")}. */
+    Race[] ignoreRace() default {};
+
     /** See {@link Explorer.Options#allowLeftovers}. */
     boolean allowLeftovers() default false;
 
     /** See {@link Explorer.Options#stepLimit}. */
     long stepLimit() default Plan.STEP_LIMIT;
+
+    /** A field whose data races are known and harmless. */
+    @Documented
+    @Target({})
+    @Retention(RetentionPolicy.RUNTIME)
+    @interface Race {
+        /** The class that declares or inherits the field. */
+        Class<?> type();
+
+        /** The field's name. */
+        String field();
+    }
 }

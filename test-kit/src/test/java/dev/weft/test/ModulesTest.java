@@ -45,7 +45,7 @@ class ModulesTest {
             }
             """;
     private static final String[] REPORT = {
-        "it is 2000-01-01T01:00:00Z", "sleeps at Main.java:7", "Timeline: ", "Replay: -Dweft.replay=1:"
+        "it is 2000-01-01T01:00:00Z", "sleeps at Main.java:7", "Timeline: ", "Replay: -Dweft.replay=2:"
     };
 
     @TempDir

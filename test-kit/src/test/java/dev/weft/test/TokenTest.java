@@ -7,10 +7,13 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.weft.Backend;
+import dev.weft.internal.sim.Simulator.Jdk;
 import dev.weft.test.internal.Scripted.Departure;
 import dev.weft.test.internal.Token;
+import dev.weft.test.internal.Token.Mode;
 import dev.weft.testing.OnCarrierBackends;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
@@ -111,8 +114,25 @@ class TokenTest {
     @Test
     void aTokenOfAnotherVersionSaysSo() {
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> options().replay("2:abc"))
-                .withMessageContainingAll("has version 2", "reads version 1");
+                .isThrownBy(() -> options().replay("3:abc"))
+                .withMessageContainingAll("has version 3", "reads versions 1 to 2");
+    }
+
+    @Test
+    void aTokenWhoseVersionWasMistypedIsDamaged() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> options().replay("2" + LAST_SEAT.substring(1)))
+                .withMessageContaining("is damaged");
+    }
+
+    @Test
+    void aTokenCarriesTheOptionsThatShapeItsSchedule() {
+        Token token = Token.parse(options().jdkThreads().races().plan.run(1).toString());
+        assertThat(token.modes()).containsExactlyInAnyOrder(Mode.JDK_THREADS, Mode.RACES, Mode.PREEMPTIVE);
+        assertThat(options().plan.rulesOf(token).jdk()).isEqualTo(Jdk.THREADS);
+        assertThat(options().plan.run(1).jdk()).isEqualTo(Jdk.WAITS);
+        assertThat(options().jdkThreads().plan.rulesOf(Token.parse(LAST_SEAT)).jdk())
+                .isEqualTo(Jdk.HIDDEN);
     }
 
     @Test
@@ -125,10 +145,11 @@ class TokenTest {
                     index += 1 + random.nextLong(1L << random.nextInt(40))) {
                 script.add(new Departure(index, random.nextInt(1 << random.nextInt(20))));
             }
+            var modes = EnumSet.allOf(Mode.class);
+            modes.removeIf(_ -> random.nextBoolean());
             var token = new Token(
-                    random.nextBoolean(),
-                    random.nextBoolean(),
-                    random.nextBoolean(),
+                    1 + random.nextInt(Token.LATEST),
+                    modes,
                     random.nextLong() >> random.nextInt(64),
                     1 + random.nextInt(Integer.MAX_VALUE),
                     random.nextBoolean() ? script : null);

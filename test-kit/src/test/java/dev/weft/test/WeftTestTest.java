@@ -181,7 +181,7 @@ class WeftTestTest {
         assertThat(failures).containsOnlyKeys("searched()", "preempted()", "hurried()", "leaking()", "endless()");
         assertThat(failures.get("searched()"))
                 .isInstanceOf(ExplorationFailure.class)
-                .hasMessageContaining("mvn test -Dtest='WeftTestTest$Outcomes#searched' -Dweft.replay=1:");
+                .hasMessageContaining("mvn test -Dtest='WeftTestTest$Outcomes#searched' -Dweft.replay=2:");
         assertThat(failures.get("leaking()")).hasCauseInstanceOf(TaskLeakException.class);
         assertThat(failures.get("endless()")).isInstanceOf(TimeoutException.class);
     }

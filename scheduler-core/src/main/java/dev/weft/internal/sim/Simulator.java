@@ -12,7 +12,22 @@ import org.jspecify.annotations.Nullable;
 public interface Simulator {
     /** What a simulation allows. The time limit counts only the virtual time that passes with every task parked. */
     record Rules(
-            boolean preemptive, boolean eagerTimers, boolean allowLeftovers, long stepLimit, long timeLimitNanos) {}
+            boolean preemptive,
+            boolean eagerTimers,
+            Jdk jdk,
+            boolean allowLeftovers,
+            long stepLimit,
+            long timeLimitNanos) {}
+
+    /** How much of what a task does in the JDK is part of the simulation. */
+    enum Jdk {
+        /** Nothing: a task that waits in the JDK is the next to run. Replay tokens of version 1 count on that. */
+        HIDDEN,
+        /** A wait in the JDK is a switch point, and one for another task's lock is an ordinary wait. */
+        WAITS,
+        /** The JDK's threads become tasks too, and its other waits and its time are simulated. */
+        THREADS
+    }
 
     /** How much a run spends on explaining a failure. */
     enum Detail {

@@ -7,8 +7,10 @@ import java.math.BigInteger;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.random.RandomGenerator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -18,24 +20,42 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that it takes to repeat one run of a program.
  *
- * @param exhaustive whether the run was part of an exhaustive search, whose runs all get run 1's random numbers
+ * @param version fixes which choices a run offers, and what the default search makes of a seed
  * @param script the schedule, or null for the one that the default search makes of this seed and run
  */
 public record Token(
-        boolean preemptive,
-        boolean eagerTimers,
-        boolean exhaustive,
+        int version,
+        Set<Mode> modes,
         long seed,
         int run,
         @Nullable List<Departure> script) {
-    // Version 1 is "1:" and one number in base 36. Its bytes are the flags; then, seven bits to a byte, the seed, the
-    // run, and for each departure its distance from the last and its pick; then the low three bytes of their CRC-32.
-    private static final String VERSION = "1";
+    // The text is the version, a colon and one number in base 36. Its bytes are the flags; then, seven bits to a byte,
+    // the seed, the run, and for each departure its distance from the last and its pick; then the low three bytes of
+    // their CRC-32, plus one for each version after the first.
+    // A script counts choices, and a seed stands for a strategy's picks. So whatever adds a choice or changes a pick
+    // needs a new version, and must stay off in runs of the older ones.
+
+    /** The version that a search writes. In version 1, JDK waits are no choices and no run samples partial orders. */
+    public static final int LATEST = 2;
+
+    /** An option that changes which schedules there are. */
+    public enum Mode {
+        PREEMPTIVE(1),
+        EAGER_TIMERS(2),
+        /** All runs of an exhaustive search get run 1's random numbers. */
+        EXHAUSTIVE(4),
+        JDK_THREADS(32),
+        RACES(64);
+
+        private final int flag;
+
+        Mode(int flag) {
+            this.flag = flag;
+        }
+    }
+
     private static final int RADIX = 36;
     private static final int CHECK_BYTES = 3;
-    private static final int PREEMPTIVE = 1;
-    private static final int EAGER_TIMERS = 2;
-    private static final int EXHAUSTIVE = 4;
     private static final int SCRIPTED = 8;
     private static final int LEADING_BIT = 16; // a number cannot begin with a zero byte
     private static final int LONGEST_TEXT = 20_000;
@@ -46,9 +66,20 @@ public record Token(
 
     private static final Pattern SHAPE = Pattern.compile("(?:-dweft\\.replay=)?([0-9]{1,9}):([0-9a-z]+)");
 
+    /** Returns whether the run has this option. */
+    public boolean is(Mode mode) {
+        return modes.contains(mode);
+    }
+
+    /** Returns how much of the JDK the run simulates. */
+    public Simulator.Jdk jdk() {
+        if (version == 1) return Simulator.Jdk.HIDDEN;
+        return is(Mode.JDK_THREADS) ? Simulator.Jdk.THREADS : Simulator.Jdk.WAITS;
+    }
+
     /** Returns the same run under another schedule. */
     public Token withScript(List<Departure> other) {
-        return new Token(preemptive, eagerTimers, exhaustive, seed, run, other);
+        return new Token(version, modes, seed, run, other);
     }
 
     /** Returns a strategy that makes this schedule once. */
@@ -58,18 +89,16 @@ public record Token(
 
     /** Returns the program's random numbers, from their beginning. */
     public RandomGenerator random() {
-        return Mix.randomOfProgram(seed, exhaustive ? 1 : run);
+        return Mix.randomOfProgram(seed, is(Mode.EXHAUSTIVE) ? 1 : run);
     }
 
     /** Returns the text that {@link #parse} reads. */
     @Override
     public String toString() {
         var bytes = new ByteArrayOutputStream();
-        bytes.write(LEADING_BIT
-                | (preemptive ? PREEMPTIVE : 0)
-                | (eagerTimers ? EAGER_TIMERS : 0)
-                | (exhaustive ? EXHAUSTIVE : 0)
-                | (script != null ? SCRIPTED : 0));
+        int flags = LEADING_BIT | (script != null ? SCRIPTED : 0);
+        for (Mode mode : modes) flags |= mode.flag;
+        bytes.write(flags);
         write(bytes, seed);
         write(bytes, run);
         long next = 0;
@@ -78,9 +107,9 @@ public record Token(
             write(bytes, departure.pick());
             next = departure.index() + 1;
         }
-        long check = checksum(bytes.toByteArray(), bytes.size());
+        long check = checksum(version, bytes.toByteArray(), bytes.size());
         for (int i = 0; i < CHECK_BYTES; i++) bytes.write((int) (check >> (Byte.SIZE * i)));
-        return VERSION + ":" + new BigInteger(bytes.toByteArray()).toString(RADIX);
+        return version + ":" + new BigInteger(bytes.toByteArray()).toString(RADIX);
     }
 
     /** Reads a token as it may be after pasting, or throws an IllegalArgumentException that says what is wrong. */
@@ -88,21 +117,24 @@ public record Token(
         if (pasted.length() > LONGEST_TEXT) throw damaged(pasted, "it is far too long");
         Matcher parts = SHAPE.matcher(WRAPPING.matcher(pasted).replaceAll("").toLowerCase(Locale.ROOT));
         if (!parts.matches()) throw damaged(pasted, "a token is a version, a colon, and then letters and digits");
-        if (!parts.group(1).equals(VERSION)) {
+        int version = Integer.parseInt(parts.group(1));
+        if (version < 1 || version > LATEST) {
             throw new IllegalArgumentException("The replay token " + echo(pasted) + " has version " + parts.group(1)
-                    + ", and this test kit reads version " + VERSION + ". Use the release of Weft that printed it.");
+                    + ", and this test kit reads versions 1 to " + LATEST + ". Use the release of Weft that printed it.");
         }
         byte[] bytes = new BigInteger(parts.group(2), RADIX).toByteArray();
         int length = bytes.length - CHECK_BYTES;
-        if (length <= 0 || !endsWithChecksum(bytes, length)) throw damaged(pasted, "a character is wrong or missing");
+        if (length <= 0 || !endsWithChecksum(version, bytes, length)) {
+            throw damaged(pasted, "a character is wrong or missing");
+        }
         try {
-            return decode(ByteBuffer.wrap(bytes, 0, length));
+            return decode(version, ByteBuffer.wrap(bytes, 0, length));
         } catch (BufferUnderflowException | ArithmeticException _) {
             throw damaged(pasted, "it holds no schedule");
         }
     }
 
-    private static Token decode(ByteBuffer bytes) {
+    private static Token decode(int version, ByteBuffer bytes) {
         int flags = bytes.get();
         long seed = read(bytes);
         int run = readCount(bytes);
@@ -112,13 +144,9 @@ public record Token(
             next = Math.addExact(next, read(bytes));
             script.add(new Departure(next, readCount(bytes)));
         }
-        return new Token(
-                (flags & PREEMPTIVE) != 0,
-                (flags & EAGER_TIMERS) != 0,
-                (flags & EXHAUSTIVE) != 0,
-                seed,
-                run,
-                (flags & SCRIPTED) != 0 ? List.copyOf(script) : null);
+        Set<Mode> modes = EnumSet.allOf(Mode.class);
+        modes.removeIf(mode -> (flags & mode.flag) == 0);
+        return new Token(version, modes, seed, run, (flags & SCRIPTED) != 0 ? List.copyOf(script) : null);
     }
 
     private static void write(ByteArrayOutputStream bytes, long number) {
@@ -142,18 +170,18 @@ public record Token(
         return count;
     }
 
-    private static boolean endsWithChecksum(byte[] bytes, int length) {
-        long check = checksum(bytes, length);
+    private static boolean endsWithChecksum(int version, byte[] bytes, int length) {
+        long check = checksum(version, bytes, length);
         for (int i = 0; i < CHECK_BYTES; i++) {
             if (bytes[length + i] != (byte) (check >> (Byte.SIZE * i))) return false;
         }
         return true;
     }
 
-    private static long checksum(byte[] bytes, int length) {
+    private static long checksum(int version, byte[] bytes, int length) {
         var crc = new CRC32();
         crc.update(bytes, 0, length);
-        return crc.getValue();
+        return crc.getValue() + version - 1;
     }
 
     private static IllegalArgumentException damaged(String pasted, String why) {
