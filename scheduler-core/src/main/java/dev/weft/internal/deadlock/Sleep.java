@@ -72,7 +72,9 @@ public enum Sleep {
             for (WaitTarget wait : WaitTarget.of(task)) {
                 if (!behind.containsKey(wait)) {
                     WaitFacts facts = wait.describe();
-                    if (facts.blockers.isEmpty() && !facts.canNeverComplete()) hopeful.add(wait);
+                    boolean openToAnyone = facts.blockers.isEmpty() && !facts.canNeverComplete();
+                    // An outsider may have taken hold since the sleep was found to be UNTIMED.
+                    if (openToAnyone || facts.isHeldOutside(task.core())) hopeful.add(wait);
                     for (WaitFacts.Blocker blocker : facts.blockers) link(behind, blocker.waiter(), wait);
                 }
                 link(behind, wait, task);
