@@ -7,6 +7,7 @@ import dev.weft.internal.sim.Simulator.Rules;
 import dev.weft.internal.sim.Simulator.Trouble;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
+import dev.weft.test.internal.Access;
 import dev.weft.test.internal.Exhaustive;
 import dev.weft.test.internal.Strategy;
 import dev.weft.test.internal.Token;
@@ -21,6 +22,7 @@ class Pilot implements Chooser {
     private final Strategy strategy;
     private @Nullable RandomGenerator random;
     private @Nullable HeldMonitors monitors;
+    private @Nullable Access aim;
     private long choices;
     private boolean failed;
 
@@ -50,6 +52,20 @@ class Pilot implements Chooser {
         int pick = strategy.choose(choice, choices++);
         steps.choice(pick);
         return pick;
+    }
+
+    /** In a task, just before a switch point: says more exactly than a guard can what the step will touch. */
+    final void aims(Access next) {
+        aim = next;
+    }
+
+    @Override
+    public void approaching(Task task, Operation operation, @Nullable Object target) {
+        Access next = aim != null
+                ? aim
+                : new Access(target, 0, true, false, operation.name().hashCode());
+        aim = null;
+        strategy.approaching(task.id(), next);
     }
 
     @Override

@@ -19,6 +19,13 @@ public interface Chooser extends Observer {
     /** Returns what {@code Weft.random()} gives. */
     RandomGenerator random();
 
+    /**
+     * A task's next step will be this operation. Called ahead of any choice of who goes first.
+     *
+     * @param target what the operation acts on, or null if that is not one known object
+     */
+    default void approaching(Task task, Operation operation, @Nullable Object target) {}
+
     /** In a task that was passed over: it is about to leave the carrier, ahead of this operation. */
     default void leaving(Task task, Operation operation, @Nullable Guard guard) {}
 

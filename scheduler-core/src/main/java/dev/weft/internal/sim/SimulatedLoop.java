@@ -103,6 +103,7 @@ final class SimulatedLoop extends RunLoop {
         else run.simulator.progress++;
         if (aborted != null && aborted.add(task)) throw new WaitAborted(task + " was aborted in its loop");
         poll();
+        if (!failed) chooser.approaching(task.handle, operation, guard);
         if (operation.kind() == Operation.Kind.IMMEDIATE ? rules.preemptive() : !leavesAnyway(task, operation)) {
             offerTurn(++streak > Waiter.BUDGET ? Kind.YIELD : Kind.SWITCH, task, operation, guard);
         }

@@ -51,6 +51,11 @@ public final class Noted implements Strategy {
     }
 
     @Override
+    public void approaching(long task, Access next) {
+        strategy.approaching(task, next);
+    }
+
+    @Override
     public void stepped(long task) {
         places.stepped(task);
         strategy.stepped(task);

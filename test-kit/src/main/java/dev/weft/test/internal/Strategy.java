@@ -14,6 +14,9 @@ public interface Strategy {
      */
     int choose(Choice choice, long index);
 
+    /** Hears what a task's next step will touch, ahead of any choice of who goes first. */
+    default void approaching(long task, Access next) {}
+
     /** Hears that a task has begun an operation. */
     default void stepped(long task) {}
 }
