@@ -44,4 +44,49 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- Early, because the tests below load the jar as their agent. -->
+            <id>default-jar</id>
+            <phase>process-classes</phase>
+            <configuration>
+              <archive>
+                <manifestEntries>
+                  <Premain-Class>dev.weft.test.internal.agent.Agent</Premain-Class>
+                  <Can-Redefine-Classes>true</Can-Redefine-Classes>
+                  <Can-Retransform-Classes>true</Can-Retransform-Classes>
+                </manifestEntries>
+              </archive>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludedGroups>agent</excludedGroups>
+            </configuration>
+          </execution>
+          <execution>
+            <id>with-agent</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>agent</groups>
+              <argLine>"-javaagent:${project.build.directory}/${project.build.finalName}.jar" @{argLine}</argLine>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,5 +1,7 @@
 package dev.weft.testing;
 
+import java.util.jar.Manifest;
+import java.util.jar.JarOutputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -32,6 +34,28 @@ public final class ForkedJvm {
     /** Adds the flag that the single-carrier backends and a proof of deadlock need. */
     public ForkedJvm withWeftFlags() {
         return flags("--add-opens=java.base/java.lang=ALL-UNNAMED");
+    }
+
+    /** Adds the test kit's agent, which stands in for Weft's flags. The kit must be on the class path. */
+    public ForkedJvm withAgent() {
+        return flags(agentFlag());
+    }
+
+    /** Returns a {@code -javaagent} flag whose jar is only a manifest, so that the kit's classes may be in a folder. */
+    public static String agentFlag() {
+        var manifest = new Manifest();
+        manifest.getMainAttributes().putValue("Manifest-Version", "1.0");
+        manifest.getMainAttributes().putValue("Premain-Class", "dev.weft.test.internal.agent.Agent");
+        manifest.getMainAttributes().putValue("Can-Redefine-Classes", "true");
+        manifest.getMainAttributes().putValue("Can-Retransform-Classes", "true");
+        try {
+            Path jar = Files.createTempFile("weft-agent", ".jar");
+            jar.toFile().deleteOnExit();
+            new JarOutputStream(Files.newOutputStream(jar), manifest).close();
+            return "-javaagent:" + jar;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     public ForkedJvm flags(String... more) {

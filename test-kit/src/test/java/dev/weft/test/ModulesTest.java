@@ -67,6 +67,15 @@ class ModulesTest {
                 .contains(REPORT);
     }
 
+    @Test
+    void theAgentStandsInForTheFlagOnTheModulePath() throws Exception {
+        String path = join(pathOf(WEFT), pathOf(KIT));
+        String app = compile(WITHOUT_JUNIT, "-p", path, descriptor("module app { requires dev.weft.test; }"));
+        assertThat(java(ForkedJvm.agentFlag(), "-p", join(app, path), "-m", "app/app.Main"))
+                .contains(REPORT)
+                .doesNotContain("could not rewrite", "WARNING");
+    }
+
     /** This is how Surefire lays out the tests of a modular project. */
     @Test
     void theKitWorksFromTheClassPathWhileWeftIsAModule() throws Exception {

@@ -1,0 +1,92 @@
+package dev.weft.test.internal.agent;
+
+import java.lang.instrument.Instrumentation;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.security.CodeSource;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code -javaagent:} starts when it names the test kit's jar. It also stands in for {@code --add-opens}. */
+public final class Agent {
+    private static volatile @Nullable Transformer transformer;
+
+    private Agent() {}
+
+    /**
+     * Called by the JVM before the main class loads.
+     *
+     * @param packages those to rewrite although they come from a jar, separated by commas
+     */
+    public static void premain(@Nullable String packages, Instrumentation instrumentation) {
+        Transformer installed = transformer;
+        if (installed != null) {
+            // A parent pom and its child may both name the agent.
+            installed.classes.include(packages);
+            return;
+        }
+        Class<?> weft = scheduler();
+        Set<Module> ours = Set.copyOf(List.of(weft.getModule(), Agent.class.getModule()));
+        instrumentation.redefineModule(
+                Object.class.getModule(),
+                Set.of(),
+                Map.of("jdk.internal.vm", ours),
+                Map.of("java.lang", ours),
+                Set.of(),
+                Map.of());
+        // Surefire leaves the kit on the class path of a modular project, which qualified exports do not reach.
+        instrumentation.redefineModule(
+                weft.getModule(),
+                Set.of(),
+                Map.of("dev.weft.internal.sim", ours, "dev.weft.internal.hooks", ours),
+                Map.of(),
+                Set.of(),
+                Map.of());
+        installed = new Transformer(instrumentation, new UserClasses());
+        installed.classes.include(packages);
+        // Able to retransform, it runs after JaCoCo whatever the order of the flags. Ahead of JaCoCo it would change
+        // the checksums by which coverage is matched to classes.
+        instrumentation.addTransformer(installed, true);
+        transformer = installed;
+    }
+
+    private static Class<?> scheduler() {
+        try {
+            return Class.forName("dev.weft.Scheduler", false, Agent.class.getClassLoader());
+        } catch (ClassNotFoundException e) {
+            throw new IllegalStateException(
+                    "Weft's agent needs scheduler-core on the JVM's own class path or module path. Under Surefire,"
+                            + " leave useSystemClassLoader on.",
+                    e);
+        }
+    }
+
+    /** Returns whether this JVM was started with the agent. */
+    public static boolean isLoaded() {
+        return transformer != null;
+    }
+
+    /** Returns the JVM flag that loads the agent, with the jar's real path if the kit comes from one. */
+    public static String flag() {
+        CodeSource source = Agent.class.getProtectionDomain().getCodeSource();
+        try {
+            if (source != null && source.getLocation().toString().matches("file:.*\\.jar")) {
+                return "-javaagent:" + Path.of(source.getLocation().toURI());
+            }
+        } catch (URISyntaxException | IllegalArgumentException _) {
+            // The placeholder will do.
+        }
+        return "-javaagent:/path/to/test-kit.jar";
+    }
+
+    /** Returns the end of a message that says how to load the agent. It begins with a new line. */
+    public static String howToLoad() {
+        return "\n  Start the tests' JVM with " + flag()
+                + "\n  Maven, in Surefire's configuration: <argLine>-javaagent:${settings.localRepository}"
+                + "/dev/weft/test-kit/VERSION/test-kit-VERSION.jar</argLine>"
+                + "\n  Gradle, in tasks.test: doFirst { jvmArgs(\"-javaagent:\" + classpath.filter {"
+                + " it.name.startsWith(\"test-kit-\") }.singleFile) }";
+    }
+}

@@ -1,0 +1,61 @@
+package dev.weft.test.internal.agent;
+
+import java.lang.instrument.ClassFileTransformer;
+import java.lang.instrument.Instrumentation;
+import java.security.ProtectionDomain;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Hands each of the user's classes to the {@link Rewriter} as it loads, and lets it reach this package. */
+final class Transformer implements ClassFileTransformer {
+    private static final Module KIT = Transformer.class.getModule();
+    private static final String PACKAGE = Transformer.class.getPackageName();
+
+    final UserClasses classes;
+    private final Instrumentation instrumentation;
+
+    Transformer(Instrumentation instrumentation, UserClasses classes) {
+        this.instrumentation = instrumentation;
+        this.classes = classes;
+    }
+
+    @Override
+    public byte @Nullable [] transform(
+            Module module,
+            @Nullable ClassLoader loader,
+            @Nullable String name,
+            @Nullable Class<?> redefined,
+            @Nullable ProtectionDomain domain,
+            byte[] bytes) {
+        // Deciding needs this package's classes, which must therefore load without a decision.
+        if (loader == null || name == null || name.startsWith("dev/weft/test/internal/agent/")) return null;
+        try {
+            if (!classes.contains(name, domain) || !seesThisKit(loader)) return null;
+            byte[] rewritten = Rewriter.rewrite(bytes);
+            connect(module);
+            return rewritten;
+        } catch (RuntimeException | LinkageError e) {
+            // The JVM would swallow it, and a logger might be the very class that is loading.
+            System.err.println("Weft's agent could not rewrite " + name.replace('/', '.') + ": " + e);
+            return null;
+        }
+    }
+
+    private static boolean seesThisKit(ClassLoader loader) {
+        try {
+            return Class.forName(Agent.class.getName(), false, loader) == Agent.class;
+        } catch (ClassNotFoundException _) {
+            return false;
+        }
+    }
+
+    private void connect(Module user) {
+        if (!user.canRead(KIT)) {
+            instrumentation.redefineModule(user, Set.of(KIT), Map.of(), Map.of(), Set.of(), Map.of());
+        }
+        if (!KIT.isExported(PACKAGE, user)) {
+            instrumentation.redefineModule(KIT, Set.of(), Map.of(PACKAGE, Set.of(user)), Map.of(), Set.of(), Map.of());
+        }
+    }
+}
