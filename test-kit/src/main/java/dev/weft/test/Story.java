@@ -12,6 +12,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A pilot that also tells its run, one line for each turn that a task has on the carrier. */
@@ -43,6 +44,9 @@ final class Story extends Pilot {
     @Override
     public int choose(Choice choice) {
         int pick = super.choose(choice);
+        if (choice.isSplit() && pick > 0 && turn != null) {
+            turn.mark("forced split after " + Words.count(pick, "byte") + " of " + choice.count());
+        }
         if (choice.kind() == Choice.Kind.CASE) return pick;
         clockIsForced = choice.candidate(pick) == Choice.CLOCK;
         switchIsForced = choice.kind() == Choice.Kind.SWITCH && pick > 0 && !clockIsForced;
@@ -118,6 +122,11 @@ final class Story extends Pilot {
         passing.timePasses(nanoTime);
         if (clockIsForced) passing.mark("forced, while tasks can run");
         clockIsForced = false;
+    }
+
+    @Override
+    public void told(Supplier<String> phrase) {
+        if (!hasFailed() && turn != null) turn.told(phrase.get());
     }
 
     /** A task's turn goes on in a new line after the clock has moved in the middle of it. */

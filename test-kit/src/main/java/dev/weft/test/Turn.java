@@ -15,13 +15,22 @@ final class Turn {
     // Words are made only when the story is told, since a long run drops most of its turns.
     private static final int FIRST_CALLS = 4;
     private static final int LAST_CALLS = 4;
+    private static final Operation TOLD = Operation.immediate("told");
 
-    /** An operation, with a Throwable as the cheapest record of its stack, and the task that it started. */
+    /**
+     * An operation, with a Throwable as the cheapest record of its stack, and the task that it started. With a phrase,
+     * it is no operation but something that the network did.
+     */
     record Call(
             Operation operation,
             @Nullable Guard guard,
             @Nullable Throwable site,
-            @Nullable Task started) {
+            @Nullable Task started,
+            @Nullable String phrase) {
+        Call(Operation operation, @Nullable Guard guard, @Nullable Throwable site, @Nullable Task started) {
+            this(operation, guard, site, started, null);
+        }
+
         boolean is(String name) {
             return operation.name().equals(name);
         }
@@ -43,6 +52,7 @@ final class Turn {
     private @Nullable Outcome wokenBy;
     private @Nullable Supplier<String> closing;
     private boolean finished;
+    private @Nullable String firstMark;
     private @Nullable String mark;
 
     Turn(long number, @Nullable Task task) {
@@ -61,6 +71,10 @@ final class Turn {
             last.removeFirst();
             callsLeftOut++;
         }
+    }
+
+    void told(String phrase) {
+        called(new Call(TOLD, null, null, null, phrase));
     }
 
     private List<Call> newest() {
@@ -116,7 +130,8 @@ final class Turn {
     }
 
     void mark(String why) {
-        mark = mark == null || mark.equals(why) ? why : "forced to keep its turn, and then " + why;
+        if (firstMark == null) firstMark = why;
+        mark = firstMark.equals(why) ? why : firstMark + ", and then " + why;
     }
 
     boolean isMarked() {
@@ -136,13 +151,13 @@ final class Turn {
         var calls = new ArrayList<>(first);
         if (callsLeftOut > 0) {
             describe(calls, parts);
-            parts.add("makes " + Words.count(callsLeftOut, "more call"));
+            parts.add(task == null ? "..." : "makes " + Words.count(callsLeftOut, "more call"));
             calls.clear();
         }
         calls.addAll(last);
         describe(calls, parts);
         if (finished) parts.add("finishes");
-        if (closing != null) parts.add(closing.get());
+        if (closing != null) parts.add(task == null ? 0 : parts.size(), closing.get());
         return (parts.isEmpty() ? "runs" : String.join(", ", parts)) + (mark == null ? "" : "   <-- " + mark);
     }
 
@@ -150,7 +165,9 @@ final class Turn {
         for (int i = 0; i < calls.size(); i++) {
             Call call = calls.get(i);
             Call next = i + 1 < calls.size() ? calls.get(i + 1) : null;
-            if (call.started() instanceof Task child) {
+            if (call.phrase() instanceof String phrase) {
+                parts.add(phrase);
+            } else if (call.started() instanceof Task child) {
                 parts.add("starts " + Words.name(child) + call.at());
             } else if (next != null
                     && call.is("lock")

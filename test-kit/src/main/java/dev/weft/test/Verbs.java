@@ -12,7 +12,14 @@ final class Verbs {
             "lock", "unlock", "close", "acquire", "release", "fire", "signal", "stop", "reset", "await", "load",
             "sleep", "select", "yield", "settle");
     private static final Map<String, String> PREPOSITIONS =
-            Map.of("send", " on", "receive", " from", "broadcast", " on");
+            Map.of(
+                    "send", " on",
+                    "receive", " from",
+                    "broadcast", " on",
+                    "read", " from",
+                    "write", " to",
+                    "accept", " on",
+                    "connect", "");
 
     private Verbs() {}
 

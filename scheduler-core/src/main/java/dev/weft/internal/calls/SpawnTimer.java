@@ -27,7 +27,8 @@ public final class SpawnTimer extends DelayedSpawn {
     /** Returns one on the calling task's scheduler. */
     public static SpawnTimer forCaller(Body<?> body) {
         Objects.requireNonNull(body, "the action to spawn is null");
-        return new SpawnTimer(TaskState.ofCaller("afterFunc").core(), body);
+        SchedulerCore scheduler = TaskState.ofCaller("afterFunc").core();
+        return new SpawnTimer(scheduler, scheduler.dispatcher.forDelayedSpawn(body));
     }
 
     @Override

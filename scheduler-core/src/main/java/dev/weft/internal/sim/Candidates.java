@@ -13,6 +13,7 @@ final class Candidates implements Choice {
     private Kind kind = Kind.NEXT;
     private int count;
     private long task;
+    private boolean split;
 
     /** How many tasks at the front of the queue were woken at one instant. */
     int tiedTasks;
@@ -29,6 +30,17 @@ final class Candidates implements Choice {
         this.kind = kind;
         this.task = task;
         this.count = count;
+        this.split = false;
+    }
+
+    void offerSplit(long task, int bytes) {
+        offer(Kind.CASE, task, bytes);
+        split = true;
+    }
+
+    @Override
+    public boolean isSplit() {
+        return split;
     }
 
     /** Returns a pick's position in the run queue, {@link #STAY} or {@link #ADVANCE}. */
@@ -52,7 +64,7 @@ final class Candidates implements Choice {
     @Override
     public int unforced() {
         return switch (kind) {
-            case CASE -> count;
+            case CASE -> split ? 1 : count;
             case SWITCH -> 1;
             case NEXT, YIELD -> Math.max(queue.size(), 1);
         };
@@ -61,7 +73,7 @@ final class Candidates implements Choice {
     @Override
     public int tied() {
         return switch (kind) {
-            case CASE -> count;
+            case CASE -> split ? 1 : count;
             case SWITCH -> 1;
             case NEXT, YIELD -> Math.max(tiedTasks, 1);
         };

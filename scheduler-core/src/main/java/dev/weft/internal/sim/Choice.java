@@ -16,12 +16,17 @@ public interface Choice {
         SWITCH,
         /** Who runs now that a task offers its turn: the run queue, then the task. */
         YIELD,
-        /** Which ready case a select tries. */
+        /** Which ready case a select tries, or where a read is {@linkplain Choice#isSplit split}. */
         CASE
     }
 
     /** Returns what is being decided. */
     Kind kind();
+
+    /** Returns whether it splits a read of {@link #count} bytes. Pick 0 gives all, and any other forces that many. */
+    default boolean isSplit() {
+        return false;
+    }
 
     /** Returns the number of picks. */
     int count();

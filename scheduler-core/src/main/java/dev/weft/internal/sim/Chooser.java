@@ -32,6 +32,9 @@ public interface Chooser extends Observer {
     /** The clock has moved to this reading. */
     default void advanced(long nanoTime) {}
 
+    /** A stand-in has a phrase for the story, about the running task or else about the clock's last move. */
+    default void told(Supplier<String> phrase) {}
+
     /** The run has failed. Whatever the tasks do from now on is their unwinding. */
     void failed();
 

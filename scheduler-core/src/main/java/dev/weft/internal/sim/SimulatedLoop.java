@@ -1,5 +1,6 @@
 package dev.weft.internal.sim;
 
+import dev.weft.Body;
 import dev.weft.internal.calls.TaskCalls;
 import dev.weft.internal.loop.CarrierTask;
 import dev.weft.internal.loop.RunLoop;
@@ -17,6 +18,7 @@ import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
 import dev.weft.spi.SchedulerClock;
+import dev.weft.spi.Simulation;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -195,6 +197,25 @@ final class SimulatedLoop extends RunLoop {
         if (failed) return (int) (steps % count);
         candidates.offer(Kind.CASE, Objects.requireNonNull(current).id(), count);
         return chooser.choose(candidates);
+    }
+
+    /** Returns how many of two or more bytes come through at once. */
+    int split(int bytes) {
+        if (failed) return bytes;
+        candidates.offerSplit(Objects.requireNonNull(current).id(), bytes);
+        int pick = chooser.choose(candidates);
+        return pick == 0 ? bytes : pick;
+    }
+
+    @Override
+    public Simulation simulation() {
+        if (run.world == null) run.world = new SimulatedWorld(run);
+        return run.world;
+    }
+
+    @Override
+    public Body<?> forDelayedSpawn(Body<?> body) {
+        return run.world == null ? body : run.world.inFamilyOfCaller(body);
     }
 
     void settle(CarrierTask task) {

@@ -45,18 +45,15 @@ final class SimulatedRun implements TaskOwner, SchedulerCore.Parts {
 
     private static final int MOST_BUSY_TASKS = 8;
 
-    private static final Observer RECORDS_CALL_SITES = new Observer() {
-        @Override
-        public void spawned(Task task, SchedulerWaiter spawner) {
-            CallSites.record(TaskState.of(task));
-        }
-    };
-
     final SimulationCarrier simulator;
     final Rules rules;
     final Chooser chooser;
     final TimeSource.Simulated clock = new TimeSource.Simulated(START);
     final SimulatedLoop loop;
+
+    @Nullable
+    SimulatedWorld world;
+
     private final SchedulerCore scheduler;
     private final Detail detail;
     private volatile @Nullable Trouble trouble;
@@ -80,11 +77,30 @@ final class SimulatedRun implements TaskOwner, SchedulerCore.Parts {
 
     @Override
     public Observer observer(SchedulerCore core) {
-        Observer observer = detail == Detail.SITES ? new ObserverPair(RECORDS_CALL_SITES, chooser) : chooser;
+        Observer observer = new ObserverPair(new Bookkeeper(), chooser);
         if (trace == null) return observer;
         tracer = new Tracer(core, true);
         trace.recordedBy(tracer::data);
         return new ObserverPair(observer, tracer.observer());
+    }
+
+    /** Notes where each task was started, and keeps the world's families. */
+    private final class Bookkeeper implements Observer {
+        @Override
+        public void spawned(Task task, SchedulerWaiter spawner) {
+            if (detail == Detail.SITES) CallSites.record(TaskState.of(task));
+            if (world != null) world.spawned(task, spawner);
+        }
+
+        @Override
+        public void started(Task task) {
+            if (world != null) world.started(task);
+        }
+
+        @Override
+        public void ended(Task task, @Nullable Throwable failure) {
+            if (world != null) world.ended(task);
+        }
     }
 
     @Override
@@ -157,7 +173,8 @@ final class SimulatedRun implements TaskOwner, SchedulerCore.Parts {
         if (detail == Detail.KIND) return "";
         if (why == Trouble.STUCK) return Reports.leaks(loop.tasks());
         if (why == Trouble.TIME_LIMIT && loop.tasks().isEmpty())
-            return "\n  The task of a Timer.afterFunc has yet to start.";
+            return "\n  The task of a Timer.afterFunc has yet to start"
+                    + (world == null ? "." : ", or the network has yet to deliver something.");
         String busy = loop.busyTasks().stream()
                 .limit(MOST_BUSY_TASKS)
                 .map(TaskState::toString)

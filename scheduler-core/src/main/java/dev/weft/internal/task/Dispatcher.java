@@ -2,6 +2,7 @@ package dev.weft.internal.task;
 
 import dev.weft.Body;
 import dev.weft.internal.time.DeadlineKeeper;
+import dev.weft.spi.Simulation;
 import dev.weft.spi.TaskOwner;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.random.RandomGenerator;
@@ -50,6 +51,16 @@ public abstract class Dispatcher {
 
     public RandomGenerator random() {
         return ANY_THREAD_RANDOM;
+    }
+
+    /** In one of its tasks: returns the simulation that it runs, if it runs one. */
+    public @Nullable Simulation simulation() {
+        return null;
+    }
+
+    /** In one of its tasks: returns the body for a task that a deadline will spawn on the caller's behalf. */
+    public Body<?> forDelayedSpawn(Body<?> body) {
+        return body;
     }
 
     /** Hears that an outsider is about to use a primitive that one of its tasks made. */

@@ -26,7 +26,7 @@ public final class Scripted implements Strategy {
         if (index < FAIR_FROM) return 0;
         int last = choice.count() - 1;
         return switch (choice.kind()) {
-            case CASE -> new SplittableRandom(index).nextInt(choice.count());
+            case CASE -> new SplittableRandom(index).nextInt(choice.unforced());
             case YIELD, NEXT ->
                 choice.candidate(last) == Choice.CLOCK && new SplittableRandom(index).nextBoolean() ? last : 0;
             case SWITCH -> 0;
