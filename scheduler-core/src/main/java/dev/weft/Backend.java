@@ -14,5 +14,10 @@ public enum Backend {
      */
     CONTINUATION,
     /** A thread for each task, all running in parallel. Needs no flag, but without it a deadlock is only suspected. */
-    THREADS
+    THREADS,
+    /**
+     * Virtual threads on every core, in the JDK's own pool. It makes the promises of {@link #THREADS}, for millions of
+     * tasks. Needs no flag, but without it switches are slower and a deadlock is only suspected.
+     */
+    PARALLEL
 }

@@ -70,7 +70,7 @@ class JdkWaitsTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"VIRTUAL", "THREADS"})
+    @EnumSource(names = {"VIRTUAL", "THREADS", "PARALLEL"})
     void threadSleepHoldsUpNoOtherTaskAndACancelEndsIt(Backend backend) throws Exception {
         Runs.run(backend, () -> {
             var sleeper = new AtomicReference<Task>();
@@ -99,7 +99,7 @@ class JdkWaitsTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"VIRTUAL", "THREADS"})
+    @EnumSource(names = {"VIRTUAL", "THREADS", "PARALLEL"})
     void tasksHaveTheirOwnThreadLocalsAndInheritNone(Backend backend) {
         var local = new InheritableThreadLocal<String>();
         local.set("caller");

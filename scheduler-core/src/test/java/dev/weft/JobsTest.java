@@ -128,7 +128,7 @@ class JobsTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"VIRTUAL", "THREADS"})
+    @EnumSource(names = {"VIRTUAL", "THREADS", "PARALLEL"})
     void cancelTrueAndShutdownNowSetTheInterruptFlagOfAJobThatOnlyComputes(Backend backend) {
         for (boolean ownExecutor : new boolean[] {false, true}) {
             for (boolean byFuture : new boolean[] {false, true}) {

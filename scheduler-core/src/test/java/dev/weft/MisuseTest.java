@@ -58,7 +58,7 @@ class MisuseTest {
     @Test
     void anUnknownBackendListsTheKnownOnes() throws Exception {
         assertThat(program().flags("-Dweft.backend=green").run().stderr())
-                .contains("Unknown backend \"green\"", "virtual, continuation or threads");
+                .contains("Unknown backend \"green\"", "virtual, continuation, threads or parallel");
     }
 
     @Test

@@ -35,7 +35,7 @@ public final class Launcher implements Callable<Integer> {
             paramLabel = "NAME",
             scope = ScopeType.INHERIT,
             defaultValue = "${sys:weft.backend:-virtual}",
-            description = "virtual (the default), continuation or threads.")
+            description = "virtual (the default), continuation, threads or parallel.")
     private Backend backend = Backend.VIRTUAL;
 
     @Option(
@@ -101,7 +101,7 @@ public final class Launcher implements Callable<Integer> {
                 .filter(backend -> backend.name().equals(name.toUpperCase(Locale.ROOT)))
                 .findAny()
                 .orElseThrow(() -> new TypeConversionException(
-                        "there is no backend '" + name + "'. Choose virtual, continuation or threads."));
+                        "there is no backend '" + name + "'. Choose virtual, continuation, threads or parallel."));
     }
 
     private static int explainUsage(ParameterException problem, String[] args) {

@@ -62,7 +62,7 @@ class LauncherTest {
     @CsvSource(
             delimiter = '|',
             value = {
-                "sieve --backend green          | Choose virtual, continuation or threads",
+                "sieve --backend green          | Choose virtual, continuation, threads or parallel",
                 "sieve --fixed                  | --fixed",
                 "sieve many                     | COUNT",
                 "sieve -1                       | COUNT must be from 0",

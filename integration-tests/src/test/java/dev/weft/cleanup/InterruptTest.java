@@ -178,7 +178,7 @@ class InterruptTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"VIRTUAL", "THREADS"})
+    @EnumSource(names = {"VIRTUAL", "THREADS", "PARALLEL"})
     @SuppressWarnings("LockNotBeforeTry") // the lock is a gate
     void aWaitThatIgnoresInterruptsGetsNoneAndTheNextOneDoes(Backend backend) throws Exception {
         Runs.run(backend, () -> {
@@ -250,7 +250,7 @@ class InterruptTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"VIRTUAL", "THREADS"})
+    @EnumSource(names = {"VIRTUAL", "THREADS", "PARALLEL"})
     @SuppressWarnings({"LockNotBeforeTry", "WaitNotInLoop"}) // the lock is a gate
     void aConditionThatWasSignalledRetakesItsLockUninterrupted(Backend backend) throws Exception {
         Runs.run(backend, () -> {

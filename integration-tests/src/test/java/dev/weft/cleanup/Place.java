@@ -9,13 +9,14 @@ enum Place {
     VIRTUAL,
     CONTINUATION,
     THREADS,
+    PARALLEL,
     VIRTUAL_THREADS_FROM_A_FACTORY,
     ORDINARY_THREAD;
 
     void run(Body<?> body) throws Exception {
         Scheduler.Builder builder = Scheduler.builder();
         switch (this) {
-            case VIRTUAL, CONTINUATION, THREADS ->
+            case VIRTUAL, CONTINUATION, THREADS, PARALLEL ->
                 builder.backend(Backend.valueOf(name())).run(body);
             case VIRTUAL_THREADS_FROM_A_FACTORY ->
                 builder.threadFactory(Thread.ofVirtual().factory()).run(body);

@@ -161,7 +161,7 @@ class CancellationTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"VIRTUAL", "THREADS"})
+    @EnumSource(names = {"VIRTUAL", "THREADS", "PARALLEL"})
     void interruptingATasksThreadEndsItsWaitWithoutCancellingIt(Backend backend) {
         Runs.run(backend, () -> {
             var thread = new AtomicReference<Thread>();

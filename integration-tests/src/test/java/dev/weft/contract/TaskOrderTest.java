@@ -246,6 +246,6 @@ class TaskOrderTest {
             stubborn.join();
         });
         // On a carrier it yields before each further throw, and does not wait for its budget to run out.
-        if (backend != Backend.THREADS) assertThat(swallowed.get()).isLessThan(10);
+        if (Runs.takesTurns(backend)) assertThat(swallowed.get()).isLessThan(10);
     }
 }

@@ -46,12 +46,13 @@ class JdkLockCycleTest {
         VIRTUAL,
         CONTINUATION,
         THREADS,
+        PARALLEL,
         VIRTUAL_THREAD_FACTORY,
         NO_FLAG;
 
         Scheduler.Builder builder(String name) {
             return switch (this) {
-                case VIRTUAL, CONTINUATION, THREADS -> watched(Backend.valueOf(name()), name);
+                case VIRTUAL, CONTINUATION, THREADS, PARALLEL -> watched(Backend.valueOf(name()), name);
                 case VIRTUAL_THREAD_FACTORY ->
                     watched(Backend.THREADS, name)
                             .threadFactory(Thread.ofVirtual().factory());

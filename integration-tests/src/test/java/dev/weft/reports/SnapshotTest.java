@@ -236,7 +236,7 @@ class SnapshotTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"VIRTUAL", "THREADS"})
+    @EnumSource(names = {"VIRTUAL", "THREADS", "PARALLEL"})
     void aTaskInAcceptIsShownInItsJdkWait(Backend backend) throws IOException {
         try (var scheduler = Scheduler.builder().backend(backend).start();
                 var listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {

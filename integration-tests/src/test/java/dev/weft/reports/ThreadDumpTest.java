@@ -32,7 +32,7 @@ class ThreadDumpTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"VIRTUAL", "THREADS"})
+    @EnumSource(names = {"VIRTUAL", "THREADS", "PARALLEL"})
     void aParkedTaskShowsTheKindAndIdentityOfWhatItWaitsOn(Backend backend) {
         Runs.run(backend, () -> {
             var jobs = Chan.<String>unbuffered();

@@ -36,7 +36,7 @@ import org.slf4j.MDC;
 
 /** Context follows the work, and a wrapper changes nothing else. */
 @ParameterizedClass
-@EnumSource(names = {"VIRTUAL", "THREADS"})
+@EnumSource(names = {"VIRTUAL", "THREADS", "PARALLEL"})
 class DecorateTest {
     private static final ScopedValue<String> REQUEST = ScopedValue.newInstance();
 

@@ -1,5 +1,6 @@
 package dev.weft.tracing;
 
+import dev.weft.testing.Runs;
 import static dev.weft.Weft.go;
 import static dev.weft.Weft.yieldNow;
 import static dev.weft.testing.Runs.awaitParked;
@@ -206,7 +207,7 @@ class TraceContentTest {
 
     /** With no event in threads mode. */
     private static void letOthersRun(Backend backend) {
-        if (backend == Backend.THREADS) Thread.onSpinWait();
+        if (!Runs.takesTurns(backend)) Thread.onSpinWait();
         else yieldNow();
     }
 

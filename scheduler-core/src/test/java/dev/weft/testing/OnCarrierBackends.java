@@ -12,5 +12,5 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
 @ParameterizedTest(name = "{displayName} on {0}")
-@EnumSource(value = Backend.class, mode = EnumSource.Mode.EXCLUDE, names = "THREADS")
+@EnumSource(value = Backend.class, names = {"VIRTUAL", "CONTINUATION"})
 public @interface OnCarrierBackends {}

@@ -1,5 +1,6 @@
 package dev.weft.testing;
 
+import dev.weft.internal.launch.Backends;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -19,6 +20,11 @@ public final class Runs {
     private static final Duration HANDSHAKE_LIMIT = Duration.ofSeconds(30);
 
     private Runs() {}
+
+    /** Returns whether the backend's tasks take turns on one carrier. */
+    public static boolean takesTurns(Backend backend) {
+        return Backends.takesTurns(backend);
+    }
 
     public static <X extends Exception> void run(Backend backend, Body<X> body) throws X {
         Scheduler.builder().backend(backend).run(body);

@@ -116,7 +116,7 @@ class PipelineTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"VIRTUAL", "THREADS"})
+    @EnumSource(names = {"VIRTUAL", "THREADS", "PARALLEL"})
     void aTaskThatItsDecoratorNeverRunsFailsItsStage(Backend backend) {
         assertFailsWithout(backend, "merge input", pipeline -> pipeline.merge(closedAfter(1)));
         assertFailsWithout(backend, "map call", pipeline -> pipeline.map(closedAfter(1), 1, n -> n));

@@ -9,6 +9,7 @@ public enum Stage {
     VIRTUAL,
     CONTINUATION,
     THREADS,
+    PARALLEL,
     NO_SCHEDULER;
 
     public void run(Body<? extends Exception> body) {

@@ -1,5 +1,6 @@
 package dev.weft.sync;
 
+import dev.weft.testing.Runs;
 import static dev.weft.sync.Actor.joinAll;
 import static dev.weft.sync.Actor.parked;
 import static dev.weft.testing.Runs.run;
@@ -87,7 +88,7 @@ class WaitGroupTest {
                     log.add("returned");
                 }))
                 .isSameAs(failure);
-        if (backend != Backend.THREADS) log.assertIs();
+        if (Runs.takesTurns(backend)) log.assertIs();
     }
 
     @OnEveryBackend

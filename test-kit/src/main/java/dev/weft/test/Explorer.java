@@ -186,7 +186,8 @@ public final class Explorer {
 
         /** Sets the backend, instead of {@code -Dweft.backend}. One seed gives the same schedules on both. */
         public Options backend(Backend backend) {
-            if (Objects.requireNonNull(backend, "the backend is null") == Backend.THREADS) {
+            Objects.requireNonNull(backend, "the backend is null");
+            if (backend == Backend.THREADS || backend == Backend.PARALLEL) {
                 throw new IllegalArgumentException("A simulation runs on a single carrier: use VIRTUAL or CONTINUATION."
                         + " To try the orders that threads allow, add preemptive().");
             }

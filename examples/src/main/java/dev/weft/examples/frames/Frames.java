@@ -41,8 +41,8 @@ public final class Frames extends Example {
 
     @Override
     protected void run(Scheduler.Builder builder) {
-        if (backend() == Backend.THREADS) {
-            throw usageError("frames needs --backend virtual or continuation: OS threads do not wait to be pumped.");
+        if (backend() == Backend.THREADS || backend() == Backend.PARALLEL) {
+            throw usageError("frames needs --backend virtual or continuation: parallel tasks do not wait to be pumped.");
         }
         requireRange("--entities", entities, 1, 1_000_000);
         requireRange("--budget", budgetMicros, 1, 1_000_000);

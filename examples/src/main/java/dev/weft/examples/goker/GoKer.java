@@ -40,7 +40,7 @@ public final class GoKer extends Example {
     @Override
     protected void run(Scheduler.Builder scheduler) throws ExampleFailure, IOException {
         requireRange("--seeds", seeds, 1, 1000);
-        if (backend() == Backend.THREADS) {
+        if (backend() == Backend.THREADS || backend() == Backend.PARALLEL) {
             throw usageError("A simulation runs on one carrier: choose --backend virtual or continuation.");
         }
         List<Bug> bugs = bugName == null ? Bug.ALL : List.of(bugNamed(bugName));

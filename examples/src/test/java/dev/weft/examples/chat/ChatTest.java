@@ -28,7 +28,7 @@ class ChatTest {
 
     @Retention(RetentionPolicy.RUNTIME)
     @ParameterizedTest
-    @EnumSource(names = {"VIRTUAL", "THREADS"})
+    @EnumSource(names = {"VIRTUAL", "THREADS", "PARALLEL"})
     @interface OnSocketBackends {}
 
     @OnSocketBackends

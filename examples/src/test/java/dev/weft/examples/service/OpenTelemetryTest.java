@@ -39,7 +39,7 @@ class OpenTelemetryTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"VIRTUAL", "THREADS"})
+    @EnumSource(names = {"VIRTUAL", "THREADS", "PARALLEL"})
     void oneTraceGoesThroughGoAGroupSubmitAndBlocking(Backend backend) throws Exception {
         Scheduler.builder()
                 .backend(backend)

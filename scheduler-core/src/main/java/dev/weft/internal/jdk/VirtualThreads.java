@@ -1,5 +1,6 @@
 package dev.weft.internal.jdk;
 
+import java.util.concurrent.ForkJoinPool;
 import static java.lang.invoke.MethodType.methodType;
 
 import java.lang.invoke.MethodHandle;
@@ -33,6 +34,13 @@ public final class VirtualThreads {
     public static void require() {
         ACCESS.require();
         if (SelfTest.OF_VIRTUAL_THREADS.fault() instanceof Throwable fault) refuse(fault);
+    }
+
+    /** Returns whether an executor of our own can pass its threads on to the JDK's ForkJoinPool. Works without the flag. */
+    public static boolean canWrapDefaultScheduler() {
+        return USABLE
+                && defaultScheduler() instanceof ForkJoinPool
+                && (SelfTest.IS_TESTED_JDK || SelfTest.OF_VIRTUAL_THREADS.fault() == null);
     }
 
     /** Throws the IllegalStateException that says that this JDK is not what the backend needs. */
@@ -72,6 +80,12 @@ public final class VirtualThreads {
     /** Returns whether a virtual thread is on a carrier. One that is, and waits, is pinned. */
     public static boolean isMounted(Thread virtual) {
         return (Thread) Internals.CARRIER.getVolatile(virtual) != null;
+    }
+
+    /** Returns the platform thread that is running the caller, which may be the caller itself. */
+    public static Thread carrierOfCaller() {
+        Thread caller = Thread.currentThread();
+        return caller.getClass() == Internals.TYPE ? (Thread) Internals.CARRIER.get(caller) : caller;
     }
 
     /** Returns the scheduler of the JVM's ordinary virtual threads. */

@@ -1,5 +1,7 @@
 package dev.weft.internal.launch;
 
+import dev.weft.internal.engine.ThreadEngine;
+import dev.weft.internal.config.Settings;
 import dev.weft.Backend;
 import dev.weft.internal.engine.CarrierEngine;
 import dev.weft.internal.engine.ContinuationEngine;
@@ -13,7 +15,7 @@ public final class Backends {
     public static boolean takesTurns(Backend backend) {
         return switch (backend) {
             case VIRTUAL, CONTINUATION -> true;
-            case THREADS -> false;
+            case THREADS, PARALLEL -> false;
         };
     }
 
@@ -21,7 +23,7 @@ public final class Backends {
     static boolean sharesThread(Backend backend) {
         return switch (backend) {
             case CONTINUATION -> true;
-            case VIRTUAL, THREADS -> false;
+            case VIRTUAL, THREADS, PARALLEL -> false;
         };
     }
 
@@ -30,7 +32,16 @@ public final class Backends {
         return switch (backend) {
             case VIRTUAL -> new VirtualEngine();
             case CONTINUATION -> new ContinuationEngine();
-            case THREADS -> throw new IllegalArgumentException("The threads backend has no carrier engine");
+            case THREADS, PARALLEL -> throw new IllegalArgumentException(backend + " has no carrier engine");
+        };
+    }
+
+    /** Returns an engine for a backend whose tasks run by themselves. */
+    static ThreadEngine threadEngine(Backend backend, Settings settings, ThreadGroup group) {
+        return switch (backend) {
+            case THREADS -> ThreadEngine.threads(group, settings.threadFactory(), settings.stackSize());
+            case PARALLEL -> ThreadEngine.parallel(group);
+            case VIRTUAL, CONTINUATION -> throw new IllegalArgumentException(backend + " has no thread engine");
         };
     }
 }

@@ -35,6 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class Launcher implements SchedulerCore.Parts {
     private @Nullable Tracer tracer;
     private @Nullable Outsiders outsiders;
+    private boolean threadsHideTasks;
 
     private Launcher() {}
 
@@ -52,7 +53,7 @@ public final class Launcher implements SchedulerCore.Parts {
     }
 
     private static void refuseContradictions(Settings settings, Mode mode, Backend backend) {
-        if (settings.threadFactory() != null && Backends.takesTurns(backend)) {
+        if (settings.threadFactory() != null && backend != Backend.THREADS) {
             throw new IllegalStateException("A threadFactory is for the threads backend, not for "
                     + backend.name().toLowerCase(Locale.ROOT) + ". Remove it, or use backend(Backend.THREADS).");
         }
@@ -66,7 +67,7 @@ public final class Launcher implements SchedulerCore.Parts {
                     "A clock is read at each pump, so it needs hosted(). Remove it, or use that.");
         }
         if (mode == Mode.HOSTED && !Backends.takesTurns(backend)) {
-            throw new IllegalStateException("A hosted scheduler runs only while it is pumped, and OS threads run by"
+            throw new IllegalStateException("A hosted scheduler runs only while it is pumped, and parallel tasks run by"
                     + " themselves. Use the virtual or the continuation backend, or start() instead of hosted().");
         }
     }
@@ -83,7 +84,8 @@ public final class Launcher implements SchedulerCore.Parts {
         Settings settings = scheduler.settings;
         var carrier = new Carrier(scheduler.name(), settings.stackSize(), scheduler::work);
         if (!Backends.takesTurns(scheduler.backend)) {
-            var engine = new ThreadEngine(carrier.getThreadGroup(), settings.threadFactory(), settings.stackSize());
+            ThreadEngine engine = Backends.threadEngine(scheduler.backend, settings, carrier.getThreadGroup());
+            threadsHideTasks = engine.hidesTasks();
             return Backing.of(new ThreadDispatcher(scheduler, carrier, engine));
         }
         CarrierEngine engine = Backends.carrierEngine(scheduler.backend);
@@ -107,7 +109,7 @@ public final class Launcher implements SchedulerCore.Parts {
         if (tracer != null) listeners.add(tracer);
         CoarseClock.catchUp();
         listeners.add(new SchedulerWatch(scheduler, Objects.requireNonNull(outsiders)));
-        if (scheduler.settings.threadFactory() != null) listeners.add(new FactoryThreads(scheduler));
+        if (threadsHideTasks) listeners.add(new FactoryThreads(scheduler));
         listeners.add(new ExitHook(scheduler));
         return listeners;
     }

@@ -54,7 +54,7 @@ public final class SimulationCarrier implements Simulator {
             return Backend.CONTINUATION;
         } catch (IllegalStateException _) {
             Module weft = SimulationCarrier.class.getModule();
-            throw new IllegalStateException("A simulation runs on a single carrier, also when the backend is threads."
+            throw new IllegalStateException("A simulation runs on a single carrier, also on threads or parallel."
                     + " Start the tests' JVM with\n    --add-opens java.base/java.lang="
                     + (weft.isNamed() ? weft.getName() : "ALL-UNNAMED"));
         }

@@ -6,7 +6,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** Lists the live schedulers whose tasks run on threads from a user's factory, since such a thread does not name its task. */
+/** Lists the live schedulers whose threads do not name their tasks: a user's factory's, or the JDK's plain virtual ones. */
 public final class FactoryThreads implements Lifecycle.Listener {
     private static final Set<SchedulerCore> SCHEDULERS = ConcurrentHashMap.newKeySet();
 

@@ -100,7 +100,7 @@ final class Look {
         Map<Thread, TaskState> tasks = new IdentityHashMap<>();
         Stream.concat(Stream.of(scheduler), FactoryThreads.schedulers())
                 .distinct()
-                .filter(each -> each.settings.threadFactory() != null)
+                .filter(each -> each.lifecycle.listener(FactoryThreads.class) != null)
                 .flatMap(each -> each.census.tasks().stream())
                 .forEach(task -> tasks.put(task.thread(), task));
         return tasks;

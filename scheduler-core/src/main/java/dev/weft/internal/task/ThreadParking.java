@@ -6,7 +6,7 @@ import dev.weft.spi.SchedulerClock;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** How a waiter that has a thread to itself waits: an outsider, or a task in threads mode. */
+/** How a waiter that has a thread to itself waits: an outsider, or a task of the threads or the parallel backend. */
 public final class ThreadParking {
     // These two signals join Waiter's NOT_READY and READY. The waiter sets one by a CAS from NOT_READY before it parks
     // its thread. The waker replaces it with READY, and then unparks the thread.
@@ -28,12 +28,12 @@ public final class ThreadParking {
     private ThreadParking() {}
 
     /** Returns whether a waker came while the thread was still spinning. */
-    public static boolean await(Waiter waiter, Spinner spinner, long deadline, @Nullable ActiveCount counter) {
+    public static boolean await(Waiter waiter, @Nullable Spinner spinner, long deadline, @Nullable ActiveCount counter) {
         if (deadline == SchedulerClock.PAST && waiter.claim(Outcome.TIMED_OUT)) return false;
-        if (spinner.spin(waiter, deadline)) return true;
-        long start = System.nanoTime();
+        if (spinner != null && spinner.spin(waiter, deadline)) return true;
+        long start = spinner != null ? System.nanoTime() : 0;
         sleepUntilReady(waiter, deadline, counter);
-        spinner.slept(System.nanoTime() - start);
+        if (spinner != null) spinner.slept(System.nanoTime() - start);
         return false;
     }
 

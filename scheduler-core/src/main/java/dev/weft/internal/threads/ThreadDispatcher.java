@@ -8,14 +8,11 @@ import dev.weft.internal.task.Census;
 import dev.weft.internal.task.Dispatcher;
 import dev.weft.internal.task.Judge;
 import dev.weft.internal.task.SchedulerCore;
-import dev.weft.internal.task.TaskList;
 import dev.weft.internal.task.TaskState;
-import dev.weft.internal.task.ThreadParking;
 import dev.weft.internal.task.Waiter;
 import dev.weft.internal.time.CoarseClock;
 import dev.weft.internal.time.DeadlineKeeper;
 import dev.weft.internal.time.SharedTimer;
-import dev.weft.internal.util.TinyLock;
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.TaskOwner;
 import java.util.List;
@@ -23,31 +20,26 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Threads mode: tasks run by themselves, and the scheduler's own thread only judges when none of them can. */
-public final class ThreadDispatcher extends Dispatcher implements Census, Judge.Idleness, ThreadParking.ActiveCount {
-    // The activity word has two halves, which change together in one atomic add.
-    // The low half counts the active tasks: those that are not asleep in an untimed wait. A spawner or a waker adds
-    // one. A task takes itself off when it sleeps or ends. At zero, the scheduler's own thread asks the judge.
-    // The high half counts the additions, and never goes down. So an unchanged word proves that no task ran while the
-    // judge examined them.
-    private static final long ACTIVATION = (1L << 32) + 1;
+/** Tasks run by themselves, each on a thread, and the scheduler's own thread only judges when none of them can. */
+public final class ThreadDispatcher extends Dispatcher implements Census, Judge.Idleness {
+    // The scheduler's own thread sets listening and then sums the roster's activity. A task that leaves its stripe idle
+    // then reads listening. So one of them sees the other.
+    // Stripes fall idle all the time in a busy program, so after seeing any activity that thread looks again by itself.
+    private static final long BUSY_PAUSE_NANOS = 5_000_000;
 
-    private final AtomicLong activity = new AtomicLong();
+    final ThreadEngine engine;
+    final Roster roster = new Roster(this::noteIdleStripe);
     private final AtomicLong lastId = new AtomicLong();
     private final AtomicLong lastGuardSerial = new AtomicLong();
-    private final TinyLock lock = Waiter.newLock();
-    private final TaskList live = new TaskList(); // under lock
-    private boolean finished; // under lock
     private final SharedTimer timer = new SharedTimer(this::recheck);
-    private final ThreadEngine engine;
     private final AtomicBoolean rechecks = new AtomicBoolean();
+    private volatile boolean listening;
     private volatile boolean newWaits;
-    private volatile int timedWaitAt; // on the CoarseClock; such waits leave activity alone
+    private volatile int timedWaitAt; // on the CoarseClock; such waits leave the activity alone
     private volatile boolean abandoned;
-    private long idleActivity; // the scheduler's own thread's
+    private long seenActivity; // the scheduler's own thread's
 
     public ThreadDispatcher(SchedulerCore scheduler, Carrier carrier, ThreadEngine engine) {
         super(scheduler, carrier);
@@ -61,8 +53,7 @@ public final class ThreadDispatcher extends Dispatcher implements Census, Judge.
     }
 
     private void judgeAndSleep() {
-        idleActivity = activity.get();
-        long nanos = (int) idleActivity == 0 ? scheduler.judge.whenIdle() : SchedulerClock.NEVER;
+        long nanos = judge();
         Thread.interrupted();
         // Judging takes JDK locks, which can use up an unpark. So a request to judge again is kept in a flag.
         if (!rechecks.getAndSet(false)) {
@@ -73,79 +64,63 @@ public final class ThreadDispatcher extends Dispatcher implements Census, Judge.
         }
     }
 
-    private boolean finishIfDone() {
-        lock.lock();
-        try {
-            finished = abandoned || (live.size() == 0 && !scheduler.lifecycle.isOpen());
-            return finished;
-        } finally {
-            lock.unlock();
+    /** Returns the nanoseconds until the next look. */
+    private long judge() {
+        if (!scheduler.lifecycle.isJudging()) return SchedulerClock.NEVER;
+        long before = seenActivity;
+        listening = true;
+        seenActivity = roster.activity();
+        // A shutdown frees stuck tasks one by one, and must not pause after each.
+        if (seenActivity != before && !scheduler.lifecycle.isStopping()) {
+            listening = false;
+            return BUSY_PAUSE_NANOS;
         }
+        return Roster.isIdle(seenActivity) ? scheduler.judge.whenIdle() : SchedulerClock.NEVER;
+    }
+
+    private void noteIdleStripe() {
+        if (!listening) return;
+        listening = false;
+        recheck();
+    }
+
+    private boolean finishIfDone() {
+        return (abandoned || !scheduler.lifecycle.isOpen()) && roster.close(abandoned);
     }
 
     @Override
     protected @Nullable TaskState spawn(
             Waiter spawner, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
-        var task = new ThreadTask(this, lastId.incrementAndGet(), name, body, owner);
+        long id = lastId.incrementAndGet();
+        ThreadTask task = engine.leavesThreadsToTasks
+                ? new PoolTask(this, id, name, body, owner)
+                : new ThreadTask(this, id, name, body, owner);
         task.inheritShelter(spawner);
         boolean admitted = false;
         try {
-            Thread thread = engine.newThread(task);
-            task.bindThread(thread);
-            admitted = admit(task);
+            if (!engine.leavesThreadsToTasks) task.bindThread(engine.newThread(task));
+            admitted = task.stripe.admit(task);
             if (!admitted) return null;
             if (task.isObserved()) task.observer().spawned(task.handle, spawner);
             if (scheduler.lifecycle.isStopping()) task.cancelForShutdown();
-            thread.start();
+            task.start();
             return task;
         } catch (RuntimeException | OutOfMemoryError e) {
             if (admitted) retire(task);
+            if (engine.isParallel && e instanceof OutOfMemoryError full) throw full;
             throw new IllegalStateException(
                     "Could not start a thread for " + task + ". Threads mode needs one per task: run fewer at once,"
-                            + " raise the system's limit, or use the virtual backend. The cause: " + e,
+                            + " raise the system's limit, or use the parallel or the virtual backend. The cause: " + e,
                     e);
         }
     }
 
-    private boolean admit(ThreadTask task) {
-        lock.lock();
-        try {
-            if (finished) return false;
-            live.add(task);
-            activate();
-            return true;
-        } finally {
-            lock.unlock();
-        }
-    }
-
     void retire(ThreadTask task) {
-        boolean last;
-        lock.lock();
-        try {
-            live.remove(task);
-            last = live.size() == 0;
-        } finally {
-            lock.unlock();
-        }
-        deactivate();
-        // A stack overflow in the middle of a wait can leave the count wrong, and the run must still end.
-        if (last && scheduler.lifecycle.isJudging()) recheck();
+        // A stack overflow in the middle of a wait can leave the activity wrong, and the run must still end.
+        if (task.stripe.retire(task) && !scheduler.lifecycle.isOpen()) recheck();
     }
 
-    @Override
-    public void activate() {
-        activity.addAndGet(ACTIVATION);
-        CoarseClock.catchUp(); // the task may go on to wait for a JDK lock, of which nobody hears
-    }
-
-    @Override
-    public void deactivate() {
-        if ((int) activity.decrementAndGet() == 0 && scheduler.lifecycle.isJudging()) recheck();
-        CoarseClock.catchUp();
-    }
-
-    /** Moves the pulse and wakes the watchdog after a timed wait, which {@link #activate} never hears of. */
+    /** Moves the pulse and wakes the watchdog after a timed wait, which the roster never hears of. */
     void noteEndOfTimedWait() {
         if (timedWaitAt != CoarseClock.ticks()) timedWaitAt = CoarseClock.ticks();
         CoarseClock.catchUp();
@@ -177,7 +152,7 @@ public final class ThreadDispatcher extends Dispatcher implements Census, Judge.
 
     @Override
     public List<TaskState> tasks() {
-        return locked(live::copy);
+        return roster.tasks();
     }
 
     @Override
@@ -187,7 +162,7 @@ public final class ThreadDispatcher extends Dispatcher implements Census, Judge.
 
     @Override
     public long pulse() {
-        return activity.get() + ((long) timedWaitAt << 32);
+        return roster.activity() + ((long) timedWaitAt << 32);
     }
 
     @Override
@@ -197,21 +172,12 @@ public final class ThreadDispatcher extends Dispatcher implements Census, Judge.
 
     @Override
     public Counters counters() {
-        return scheduler.tally.with(locked(live::size), locked(live::ended), 0, activity.get() >>> 32);
-    }
-
-    private <T extends @Nullable Object> T locked(Supplier<T> read) {
-        lock.lock();
-        try {
-            return read.get();
-        } finally {
-            lock.unlock();
-        }
+        return scheduler.tally.with(roster.live(), roster.ended(), 0, Roster.activations(roster.activity()));
     }
 
     @Override
     public boolean isStillIdle() {
-        return activity.get() == idleActivity;
+        return roster.activity() == seenActivity;
     }
 
     @Override

@@ -1,5 +1,8 @@
 package dev.weft.internal.threads;
 
+import dev.weft.spi.Operation;
+import dev.weft.spi.Guard;
+import java.util.Objects;
 import dev.weft.Body;
 import dev.weft.diagnostics.TaskInfo;
 import dev.weft.internal.task.Spinner;
@@ -11,10 +14,13 @@ import dev.weft.internal.time.CoarseClock;
 import dev.weft.spi.TaskOwner;
 import org.jspecify.annotations.Nullable;
 
-/** A task in threads mode. */
-public final class ThreadTask extends TaskState {
-    private final ThreadDispatcher dispatcher;
-    private final Spinner spinner = new Spinner();
+/** A task that runs by itself on a thread, platform or virtual. */
+public sealed class ThreadTask extends TaskState permits PoolTask {
+    final ThreadDispatcher dispatcher;
+    final Roster.Stripe stripe;
+
+    /** Null on a virtual thread, whose spinning would keep a carrier from its waker. */
+    private @Nullable Spinner spinner;
 
     /** Whether its last wait was over before its thread slept. */
     private boolean wokeSpinning;
@@ -25,6 +31,12 @@ public final class ThreadTask extends TaskState {
     ThreadTask(ThreadDispatcher dispatcher, long id, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
         super(dispatcher.scheduler, id, name, body, owner);
         this.dispatcher = dispatcher;
+        this.stripe = dispatcher.roster.stripeOf(id);
+    }
+
+    /** In the spawner, once the task is on the roster. */
+    void start() {
+        Objects.requireNonNull(thread()).start();
     }
 
     /** Returns whether its last wait was over before its thread slept. */
@@ -43,8 +55,10 @@ public final class ThreadTask extends TaskState {
 
     @Override
     public void run() {
+        boolean needsBinding = !(this instanceof PoolTask); // that is found as its thread's executor
         try {
-            ThreadWaiters.bind(this);
+            if (needsBinding) ThreadWaiters.bind(this);
+            if (!Thread.currentThread().isVirtual()) spinner = new Spinner();
             Throwable thrown = null;
             try {
                 begin().run();
@@ -53,7 +67,7 @@ public final class ThreadTask extends TaskState {
             }
             end(thrown);
         } finally {
-            ThreadWaiters.unbind();
+            if (needsBinding) ThreadWaiters.unbind();
             dispatcher.retire(this);
         }
     }
@@ -64,7 +78,7 @@ public final class ThreadTask extends TaskState {
         CoarseClock.catchUp();
         noteWaitBegins();
         if (isObserved()) parking();
-        boolean spinning = ThreadParking.await(this, spinner, deadline, dispatcher);
+        boolean spinning = ThreadParking.await(this, spinner, deadline, stripe);
         if (timed()) dispatcher.noteEndOfTimedWait();
         if (wokeSpinning != spinning) wokeSpinning = spinning; // a store would take the cache line from its wakers
     }
@@ -73,12 +87,24 @@ public final class ThreadTask extends TaskState {
     public void ready() {
         requireClaimed();
         if (isObserved()) observer().woken(this, Waiter.ofCaller());
-        ThreadParking.wake(this, dispatcher);
+        ThreadParking.wake(this, stripe);
     }
 
     @Override
     public void yieldTurn() {
-        ThreadParking.yieldThread();
+        if (!giveWayIfOverdue()) ThreadParking.yieldThread();
+    }
+
+    @Override
+    protected void offerSwitch(Operation operation, @Nullable Guard guard) {
+        if (!hasSpentBudget()) return;
+        refillBudget();
+        giveWayIfOverdue();
+    }
+
+    /** The system preempts a platform thread, but nothing preempts a virtual one. */
+    private static boolean giveWayIfOverdue() {
+        return Thread.currentThread().isVirtual() && Canary.giveWayIfOverdue();
     }
 
     @Override
@@ -103,7 +129,7 @@ public final class ThreadTask extends TaskState {
     }
 
     @Override
-    public String threadName() {
-        return name();
+    public @Nullable String threadName() {
+        return dispatcher.engine.isParallel ? givenName() : name();
     }
 }

@@ -13,6 +13,12 @@ public interface SpinLock {
     int MOST_DOUBLINGS = 7;
     int LONG_SPIN = 1 << 6;
 
+    /**
+     * Marks an executor whose virtual threads share the JDK's pool. They sleep when they give up spinning, since the
+     * holder may be a virtual thread that needs their carrier.
+     */
+    interface Parallel {}
+
     /** Takes the lock if it is free, and writes nothing if it is not. */
     boolean lockIfFree();
 
@@ -46,7 +52,8 @@ public interface SpinLock {
         if (thread instanceof OwnThread own) return own.isCarrier();
         return VirtualThreads.USABLE
                 && VirtualThreads.executorOf(thread) instanceof Executor executor
-                && executor != VirtualThreads.defaultScheduler();
+                && executor != VirtualThreads.defaultScheduler()
+                && !(executor instanceof Parallel);
     }
 
     /** Offers the processor to other OS threads without switching tasks. The caller is a carrier or a task on one. */
