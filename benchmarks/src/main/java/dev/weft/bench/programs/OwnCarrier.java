@@ -1,6 +1,5 @@
 package dev.weft.bench.programs;
 
-import dev.weft.internal.jdk.SocketPollers;
 import dev.weft.internal.jdk.VirtualThreads;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
@@ -12,7 +11,11 @@ final class OwnCarrier implements ThreadFactory {
 
     /** On a platform thread, or the pollers would inherit its scheduler. */
     OwnCarrier() {
-        SocketPollers.start();
+        try {
+            Class.forName("sun.nio.ch.Poller");
+        } catch (ClassNotFoundException e) {
+            throw new IllegalStateException("This JDK's socket pollers are not where they were", e);
+        }
     }
 
     @Override

@@ -1,6 +1,5 @@
 package dev.weft.internal.engine;
 
-import dev.weft.internal.jdk.SocketPollers;
 import dev.weft.internal.jdk.VirtualThreads;
 import java.util.Objects;
 import java.util.concurrent.ThreadFactory;
@@ -27,7 +26,6 @@ public final class ThreadEngine {
         this.stackSize = stackSize;
         this.isParallel = isParallel;
         this.leavesThreadsToTasks = isParallel && VirtualThreads.canWrapDefaultScheduler();
-        if (leavesThreadsToTasks) SocketPollers.start();
     }
 
     /** Makes threads with the factory or, without one, platform threads in the group. */

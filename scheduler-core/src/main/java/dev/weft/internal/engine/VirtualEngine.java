@@ -1,6 +1,6 @@
 package dev.weft.internal.engine;
 
-import dev.weft.internal.jdk.SocketPollers;
+import dev.weft.internal.jdk.ChildThreads;
 import dev.weft.internal.jdk.UnmountedStacks;
 import dev.weft.internal.jdk.VirtualThreads;
 import java.util.Objects;
@@ -23,9 +23,7 @@ public final class VirtualEngine extends CarrierEngine {
 
     @Override
     public void prepare() {
-        if (carrier != null) return; // a simulation uses one engine for all of its runs
         carrier = Thread.currentThread();
-        SocketPollers.start();
     }
 
     @Override
@@ -52,7 +50,7 @@ public final class VirtualEngine extends CarrierEngine {
         } else if (own == null) {
             task.fiber(runnable);
         } else {
-            VirtualThreads.defaultScheduler().execute(runnable);
+            ChildThreads.handOver(runnable);
         }
     }
 

@@ -124,6 +124,9 @@ final class SelfTest {
         parent.run();
         expect(!parent.thread.isAlive() && child.get() != null, "starting a thread does not unmount its parent");
         expect(parent.requests() == 1, "each thread has a runnable of its own");
+        expect(
+                VirtualThreads.executorOf(child.get()) == VirtualThreads.defaultScheduler(),
+                "a thread's runnable leads to the thread, whose executor can be replaced");
     }
 
     private static void checkContinuations() {

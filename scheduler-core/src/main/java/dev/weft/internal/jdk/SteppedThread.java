@@ -19,7 +19,7 @@ final class SteppedThread {
     private void schedule(Runnable runnable) {
         if (step == null) step = runnable;
         if (runnable == step) requests.incrementAndGet();
-        else VirtualThreads.defaultScheduler().execute(runnable);
+        else ChildThreads.handOver(runnable);
     }
 
     /** Runs the thread on the caller until it unmounts. */

@@ -1,6 +1,7 @@
 package dev.weft.internal.threads;
 
 import dev.weft.Body;
+import dev.weft.internal.jdk.ChildThreads;
 import dev.weft.internal.jdk.VirtualThreads;
 import dev.weft.internal.task.Carrier;
 import dev.weft.internal.util.SpinLock;
@@ -65,7 +66,7 @@ final class PoolTask extends ThreadTask implements Executor, SpinLock.Parallel {
     @Override
     public void execute(Runnable runnable) {
         if (step == null) step = runnable;
-        else if (runnable != step) Workers.submitOther(runnable); // a thread that the task made inherits its executor
+        else if (runnable != step) ChildThreads.handOver(runnable);
         else if (Carrier.taskOfCaller() instanceof PoolTask waker) waker.wake(this);
         else Workers.submit(this);
     }

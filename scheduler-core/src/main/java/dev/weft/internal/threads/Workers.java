@@ -53,11 +53,6 @@ final class Workers {
         requestRescue();
     }
 
-    /** Queues a turn of a virtual thread that is no task. */
-    static void submitOther(Runnable step) {
-        var _ = POOL.externalSubmit(ForkJoinTask.adapt(step));
-    }
-
     private static int queuedByCaller() {
         return VirtualThreads.carrierOfCaller() instanceof ForkJoinWorkerThread worker && worker.getPool() == POOL
                 ? worker.getQueuedTaskCount()
