@@ -7,5 +7,6 @@ module dev.weft.primitives {
     exports dev.weft.chan;
     exports dev.weft.scope;
     exports dev.weft.futex;
+    exports dev.weft.net;
     exports dev.weft.sync;
 }

@@ -51,7 +51,7 @@ class LayeringTest {
     private static final List<Set<String>> LEVELS = List.of(
             Set.of("jdk"),
             Set.of("util"),
-            Set.of("time", "engine", "report", "hooks"),
+            Set.of("time", "engine", "report", "hooks", "poll"),
             Set.of("trace", "monitoring"),
             Set.of("config"),
             Set.of("task"),

@@ -29,6 +29,9 @@ public final class Inbox {
     private volatile @Nullable Object top;
     private volatile boolean sleeping;
 
+    /** Where the carrier sleeps, if not in a park. Set before sleeping. */
+    private volatile @Nullable LoopPoller sleepingIn;
+
     Inbox(Thread carrier) {
         this.carrier = carrier;
     }
@@ -42,7 +45,7 @@ public final class Inbox {
             if (seen == CLOSED) return false;
             task.nextInInbox = (CarrierTask) seen;
         } while (!TOP.compareAndSet(this, seen, task));
-        if (sleeping) LockSupport.unpark(carrier);
+        if (sleeping) wake();
         return true;
     }
 
@@ -50,7 +53,13 @@ public final class Inbox {
     void post(Runnable command) {
         if (top == CLOSED) return;
         commands.add(command);
-        if (sleeping) LockSupport.unpark(carrier);
+        if (sleeping) wake();
+    }
+
+    /** From any thread: ends the carrier's sleep. Never switches. */
+    void wake() {
+        LockSupport.unpark(carrier);
+        if (sleepingIn instanceof LoopPoller channels) channels.poller.wakeUp();
     }
 
     boolean isSleeping() {
@@ -110,19 +119,29 @@ public final class Inbox {
 
     /** On the carrier: sleeps until there is work or the time is up, or for no reason. */
     public void await(long nanos) {
+        await(nanos, null);
+    }
+
+    /** Like {@link #await(long)}, and a ready channel ends the sleep too. */
+    void await(long nanos, @Nullable LoopPoller channels) {
         if (nanos <= 0) return;
         // An outside partner often answers sooner than a sleep and a wake-up would take.
-        for (int spins = SPINS; spins > 0; spins--) {
+        // But spinning would not see a channel, and would cost a server CPU at every request.
+        for (int spins = channels == null ? SPINS : 0; spins > 0; spins--) {
             if (top != null) return;
             Thread.onSpinWait();
         }
+        if (sleepingIn != channels) sleepingIn = channels;
         sleeping = true;
         Thread.interrupted();
-        if (!hasWork()) {
-            if (nanos == SchedulerClock.NEVER) LockSupport.park(this);
+        try {
+            if (hasWork()) return;
+            if (channels != null) channels.sleep(nanos);
+            else if (nanos == SchedulerClock.NEVER) LockSupport.park(this);
             else LockSupport.parkNanos(this, nanos);
+        } finally {
+            sleeping = false;
+            CoarseClock.catchUp();
         }
-        sleeping = false;
-        CoarseClock.catchUp();
     }
 }

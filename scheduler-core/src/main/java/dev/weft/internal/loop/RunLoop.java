@@ -1,5 +1,7 @@
 package dev.weft.internal.loop;
 
+import java.io.IOException;
+import dev.weft.internal.poll.Poller;
 import dev.weft.Body;
 import dev.weft.diagnostics.Counters;
 import dev.weft.internal.engine.CarrierEngine;
@@ -25,7 +27,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -62,6 +63,9 @@ public class RunLoop extends Dispatcher
     private boolean cancellingGradually;
     private volatile boolean finished;
 
+    /** Null until a task first waits for a channel. */
+    private @Nullable LoopPoller channels;
+
     public RunLoop(SchedulerCore scheduler, Carrier carrier, CarrierEngine engine) {
         super(scheduler, carrier);
         this.engine = engine;
@@ -92,6 +96,19 @@ public class RunLoop extends Dispatcher
                 scheduler.failures.endRun(e);
             }
         }
+        if (channels != null) scheduler.guarded(channels.poller::close);
+    }
+
+    /** In a task: returns the loop's own poller, or null if the loop has stopped and the task runs elsewhere. */
+    public final @Nullable Poller poller() throws IOException {
+        if (finished) return null;
+        if (channels == null) channels = new LoopPoller(this);
+        return channels.poller;
+    }
+
+    /** In a task: returns whether the poller is this loop's own. */
+    public final boolean polls(Poller poller) {
+        return channels != null && channels.poller == poller && !finished;
     }
 
     private void runUntilFinished() {
@@ -108,12 +125,13 @@ public class RunLoop extends Dispatcher
         return queue.poll();
     }
 
-    /** Queues the tasks that other threads and due deadlines have woken. */
+    /** Queues the tasks that other threads, due deadlines and ready channels have woken. */
     protected final void poll() {
         untilPoll = SWITCHES_PER_POLL;
         if (cancellingGradually) cancelAFew();
         takeMail();
         if (!deadlines.isEmpty() && !finished) deadlines.fireDue(scheduler.clock.nanoTime());
+        if (channels != null) channels.pollIfDue();
     }
 
     /** Queues the tasks that other threads have woken, and runs their commands. */
@@ -127,7 +145,7 @@ public class RunLoop extends Dispatcher
      */
     final void pollSoon() {
         untilPoll = -1;
-        LockSupport.unpark(carrier);
+        inbox.wake();
     }
 
     /**
@@ -238,8 +256,10 @@ public class RunLoop extends Dispatcher
     protected void idle() {
         long nanos = judge();
         if (!queue.isEmpty()) return;
+        // The judge can wait, and a shorter sleep would not end for a channel.
+        if (channels != null && nanos > 0) nanos = Math.max(nanos, LoopPoller.SHORTEST_SLEEP_NANOS);
         if (!deadlines.isEmpty()) nanos = Math.min(nanos, deadlines.earliest() - scheduler.clock.nanoTime());
-        inbox.await(nanos);
+        inbox.await(nanos, channels);
     }
 
     /** Returns the real nanoseconds until it is worth judging again. */
@@ -267,6 +287,7 @@ public class RunLoop extends Dispatcher
     boolean hasOtherWork() {
         return !queue.isEmpty()
                 || inbox.hasWork()
+                || (channels != null && channels.isDue())
                 || (!deadlines.isEmpty() && deadlines.earliest() <= scheduler.clock.nanoTime());
     }
 

@@ -1,0 +1,22 @@
+package dev.weft.net;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+
+/** Where sockets and names come from: the operating system, or a simulation. */
+interface Network {
+    /** Returns the network of the calling task or thread. */
+    static Network ofCaller() {
+        return RealNetwork.INSTANCE;
+    }
+
+    /** Looks up a name or a literal. May switch, and ends on cancellation. */
+    InetAddress resolve(String host) throws UnknownHostException;
+
+    /** Returns an end that is neither bound nor connected. */
+    Transport.Connection newConnection() throws IOException;
+
+    /** Returns a listener that is not bound. */
+    Transport.Listener newListener() throws IOException;
+}

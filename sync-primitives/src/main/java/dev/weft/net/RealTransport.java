@@ -1,0 +1,153 @@
+package dev.weft.net;
+
+import dev.weft.spi.Guard;
+import dev.weft.spi.PolledChannel;
+import dev.weft.spi.WaitDescription;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketException;
+import java.net.SocketOption;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.NetworkChannel;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.SelectionKey;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the transports over the JDK's non-blocking channels share.
+ *
+ * @param <C> the channel
+ */
+abstract class RealTransport<C extends SelectableChannel & NetworkChannel>
+        implements Transport, IntPredicate, Guard.Describer {
+    // Invariant: the channel is used only between enter and exit.
+    final C channel;
+    final PolledChannel polled;
+    private final Readiness readiness;
+    private volatile @Nullable InetSocketAddress local;
+
+    /**
+     * One use of the channel.
+     *
+     * @param <R> its result
+     */
+    interface Use<R extends @Nullable Object> {
+        R run() throws IOException;
+    }
+
+    RealTransport(C channel, String kind) {
+        this.channel = channel;
+        polled = new PolledChannel(channel, this);
+        readiness = new Readiness(Guard.of(kind, this));
+        readiness.guard.share(); // the peer is outside the run
+    }
+
+    /** Puts a new channel in non-blocking mode, or closes it. */
+    static void prepare(SelectableChannel channel) throws IOException {
+        try {
+            channel.configureBlocking(false);
+        } catch (IOException e) {
+            Factories.closeAfter(e, channel);
+            throw e;
+        }
+    }
+
+    final void enter() {
+        RealNetwork.refuseSimulation(readiness.guard);
+        PolledChannel.enter();
+    }
+
+    final <R extends @Nullable Object> R use(Use<R> use) throws IOException {
+        enter();
+        try {
+            return use.run();
+        } catch (IOException e) {
+            throw translated(e);
+        } finally {
+            PolledChannel.exit();
+        }
+    }
+
+    /** Returns what the JDK's sockets throw in place of a channel's exception. */
+    final SocketException translated(IOException failure) {
+        if (!(failure instanceof ClosedChannelException)) return Endpoint.asSocketException(failure);
+        return channel.isOpen() ? ConnectionEndpoint.brokenPipe() : Endpoint.closedHere();
+    }
+
+    /** Hears from the poller. */
+    @Override
+    public final boolean test(int ready) {
+        Direction direction =
+                (ready & (SelectionKey.OP_READ | SelectionKey.OP_ACCEPT)) != 0 ? Direction.IN : Direction.OUT;
+        noteReady(direction);
+        return readiness.signal(direction);
+    }
+
+    void noteReady(Direction direction) {}
+
+    /** Returns the SelectionKey operation that a caller in this direction waits for. */
+    abstract int operation(Direction direction);
+
+    @Override
+    public final void watch(Direction direction) throws IOException {
+        enter();
+        try {
+            polled.watch(operation(direction));
+        } catch (IOException e) {
+            throw translated(e);
+        } finally {
+            PolledChannel.exit();
+        }
+    }
+
+    @Override
+    public final Readiness readiness() {
+        return readiness;
+    }
+
+    /** After a bind or a connect, and still inside its use. */
+    final void noteLocalAddress() throws IOException {
+        local = (InetSocketAddress) channel.getLocalAddress();
+    }
+
+    @Override
+    public final @Nullable InetSocketAddress localAddress() {
+        return local;
+    }
+
+    @Override
+    public <T> T option(SocketOption<T> name) throws IOException {
+        return use(() -> channel.getOption(name));
+    }
+
+    @Override
+    public <T> void option(SocketOption<T> name, T value) throws IOException {
+        use(() -> channel.setOption(name, value));
+    }
+
+    /** Even a simulation may do this, since the socket above counts as closed by now. */
+    @Override
+    public final void close() throws IOException {
+        PolledChannel.enter();
+        try {
+            try {
+                beforeClose();
+            } finally {
+                polled.close();
+            }
+            afterClose();
+        } finally {
+            PolledChannel.exit();
+        }
+    }
+
+    void beforeClose() throws IOException {}
+
+    void afterClose() throws IOException {}
+
+    @Override
+    public final void describe(WaitDescription wait) {
+        if (local instanceof InetSocketAddress own) wait.detail("local port " + own.getPort());
+    }
+}
