@@ -1,22 +1,17 @@
 package dev.weft.test;
 
-import static org.junit.platform.commons.support.AnnotationSupport.findAnnotatedMethods;
 import static org.junit.platform.commons.support.AnnotationSupport.findAnnotation;
 import static org.junit.platform.commons.support.AnnotationSupport.isAnnotated;
 
-import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
-import java.util.ArrayList;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.TestTemplate;
 import org.junit.jupiter.api.extension.ConditionEvaluationResult;
 import org.junit.jupiter.api.extension.ExecutionCondition;
+import org.junit.jupiter.api.extension.ExtensionConfigurationException;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.InvocationInterceptor;
 import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
-import org.junit.platform.commons.support.HierarchyTraversalMode;
 import org.junit.platform.commons.support.ReflectionSupport;
 
 /** Explores a {@link WeftTest} method in place of JUnit's one call. It keeps no state, so tests may run in parallel. */
@@ -34,29 +29,48 @@ final class WeftExtension implements InvocationInterceptor, ExecutionCondition {
     @Override
     public void interceptTestMethod(
             Invocation<Void> invocation, ReflectiveInvocationContext<Method> call, ExtensionContext context) {
-        explore(invocation, call, context);
+        explore(invocation, call, context, (other, rest) -> other.interceptTestMethod(rest, call, context));
     }
 
     @Override
     public void interceptTestTemplateMethod(
             Invocation<Void> invocation, ReflectiveInvocationContext<Method> call, ExtensionContext context) {
-        explore(invocation, call, context);
+        explore(invocation, call, context, (other, rest) -> other.interceptTestTemplateMethod(rest, call, context));
     }
 
-    private static void explore(
-            Invocation<Void> invocation, ReflectiveInvocationContext<Method> call, ExtensionContext context) {
-        // JUnit lets an invocation proceed only once.
+    private void explore(
+            Invocation<Void> invocation,
+            ReflectiveInvocationContext<Method> call,
+            ExtensionContext context,
+            InterceptedCall.Interception interception) {
+        // JUnit lets an invocation proceed only once, so each run gets a chain of its own.
         invocation.skip();
         Method method = call.getExecutable();
         Explorer.Options options =
                 optionsOf(findAnnotation(method, WeftTest.class).orElseThrow());
         options.plan.test =
                 FailureReport.selector(context.getRequiredTestClass().getName(), method.getName());
-        List<Runnable> reset = fixtureCalls(context);
-        if (!reset.isEmpty()) options.plan.reset = () -> reset.forEach(Runnable::run);
+        JupiterRegistry registry = JupiterRegistry.of(context, this);
+        Fixture fixture = registry != null ? registry.fixture() : Fixture.withoutInterceptors(context);
+        if (registry == null) refuseUnreachableInterceptors(invocation, fixture);
+        if (!fixture.isEmpty()) options.plan.reset = fixture::reset;
+        List<InvocationInterceptor> inner = registry != null ? registry.inside(this) : List.of();
         Object target = call.getTarget().orElseThrow();
         Object[] arguments = call.getArguments().toArray();
-        options.explore(() -> ReflectionSupport.invokeMethod(method, target, arguments));
+        options.explore(() -> InterceptedCall.make(
+                inner, interception, () -> ReflectionSupport.invokeMethod(method, target, arguments)));
+    }
+
+    private static void refuseUnreachableInterceptors(Invocation<Void> invocation, Fixture fixture) {
+        if (!JupiterRegistry.isInnermost(invocation)) {
+            throw new ExtensionConfigurationException("@WeftTest cannot reach the InvocationInterceptor that is declared"
+                    + " after it, which would be skipped. Declare that one first, or " + JupiterRegistry.HOW_TO_OPEN + ".");
+        }
+        if (!fixture.isEmpty() && JupiterRegistry.isCalledByAnotherInterceptor()) {
+            throw new ExtensionConfigurationException("@WeftTest cannot reach this test's InvocationInterceptor, which"
+                    + " would miss the @BeforeEach and @AfterEach calls between runs. Call Explorer.explore in a plain"
+                    + " @Test, or " + JupiterRegistry.HOW_TO_OPEN + ".");
+        }
     }
 
     private static Explorer.Options optionsOf(WeftTest test) {
@@ -68,25 +82,5 @@ final class WeftExtension implements InvocationInterceptor, ExecutionCondition {
         for (WeftTest.Race race : test.ignoreRace()) options.ignoreRace(race.type(), race.field());
         if (test.allowLeftovers()) options.allowLeftovers();
         return options;
-    }
-
-    /** Returns the calls that tear the fixture down and set it up again, in JUnit's order. */
-    private static List<Runnable> fixtureCalls(ExtensionContext context) {
-        List<Object> outermostFirst = context.getRequiredTestInstances().getAllInstances();
-        var calls = new ArrayList<Runnable>();
-        for (Object instance : outermostFirst.reversed()) {
-            calls.addAll(callsOf(AfterEach.class, HierarchyTraversalMode.BOTTOM_UP, instance, context));
-        }
-        for (Object instance : outermostFirst) {
-            calls.addAll(callsOf(BeforeEach.class, HierarchyTraversalMode.TOP_DOWN, instance, context));
-        }
-        return calls;
-    }
-
-    private static List<Runnable> callsOf(
-            Class<? extends Annotation> kind, HierarchyTraversalMode order, Object instance, ExtensionContext context) {
-        return findAnnotatedMethods(instance.getClass(), kind, order).stream()
-                .<Runnable>map(method -> () -> context.getExecutableInvoker().invoke(method, instance))
-                .toList();
     }
 }

@@ -9,11 +9,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /**
- * A JUnit 5 test whose method is the body of an {@linkplain Explorer exploration}: it runs as a task, under virtual time.
+ * A JUnit 5 or 6 test whose method is the body of an {@linkplain Explorer exploration}: it runs as a task, under virtual time.
  *
  * <p>The method runs once for each schedule, and again to shrink a failure. Between two runs the {@code @AfterEach} and
  * {@code @BeforeEach} methods are called again, outside the simulation. The test's instance stays the same, so make
  * what a run changes in the method or in a {@code @BeforeEach}, and not in a field's initializer.
+ *
+ * <p>An {@code InvocationInterceptor} that is declared after this annotation surrounds each run, inside the simulation.
+ * One that is declared before it, or on the class, surrounds the whole exploration.
  */
 @Documented
 @Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})

@@ -11,6 +11,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -92,18 +94,42 @@ class ModulesTest {
     }
 
     @Test
-    void aWeftTestRunsOnTheModulePath() throws Exception {
+    void aWeftTestRunsOnTheModulePathAndRefusesTheInterceptorsThatItCannotReach() throws Exception {
         String path = join(pathOf(WEFT), pathOf(KIT), pathOf(JUNIT));
         String module = "open module app { requires dev.weft.test; requires org.junit.jupiter.api;"
                 + " requires org.junit.platform.launcher; }";
         String app = compile("""
                 package app;
 
+                import dev.weft.test.WeftTest;
+                import org.junit.jupiter.api.*;
+                import org.junit.jupiter.api.extension.*;
                 import org.junit.platform.engine.discovery.DiscoverySelectors;
                 import org.junit.platform.launcher.core.*;
 
+                @ExtendWith(Main.Tells.class)
                 public class Main {
-                    @dev.weft.test.WeftTest
+                    static class Other implements InvocationInterceptor {}
+
+                    static class Tells implements AfterEachCallback {
+                        public void afterEach(ExtensionContext test) {
+                            System.out.println(test.getDisplayName() + ": "
+                                    + test.getExecutionException().map(Throwable::getMessage).orElse("passed"));
+                        }
+                    }
+
+                    @BeforeEach
+                    void setUp() {}
+
+                    @WeftTest(runs = 2)
+                    @ExtendWith(Other.class)
+                    void later() {}
+
+                    @ExtendWith(Other.class)
+                    @WeftTest(runs = 2)
+                    void earlier() {}
+
+                    @WeftTest(runs = 2)
                     void timeIsVirtual() {
                         System.out.print("it is " + dev.weft.Weft.now());
                     }
@@ -114,8 +140,18 @@ class ModulesTest {
                     }
                 }
                 """, "-p", path, descriptor(module));
-        assertThat(java(OPEN_TO_MODULE, "-p", join(app, path), "-m", "app/app.Main"))
-                .contains("it is 2000-01-01T00:00:00Z");
+        String refusals = java(OPEN_TO_MODULE, "-p", join(app, path), "-m", "app/app.Main");
+        assertThat(refusals)
+                .contains("it is 2000-01-01T00:00:00Z", "timeIsVirtual(): passed")
+                .contains("later(): @WeftTest cannot reach", "earlier(): @WeftTest cannot reach");
+
+        var advised = new ArrayList<>(Pattern.compile("--add-opens=\\S*=dev.weft.test")
+                .matcher(refusals)
+                .results()
+                .map(MatchResult::group)
+                .toList());
+        advised.addAll(List.of(OPEN_TO_MODULE, "-p", join(app, path), "-m", "app/app.Main"));
+        assertThat(java(advised.toArray(String[]::new))).contains("later(): passed", "earlier(): passed");
     }
 
     private String descriptor(String text) throws IOException {
