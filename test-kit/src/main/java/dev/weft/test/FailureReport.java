@@ -35,7 +35,7 @@ final class FailureReport {
                 Simulator.encodable(message), finding.failure(), token.seed(), token.run(), token.toString());
     }
 
-    private static String describe(Throwable failure) {
+    static String describe(Throwable failure) {
         // Indented, so that no line of a user's message can pass for one of the report's own.
         return textOf(failure).strip().replaceAll("\\R", "\n  ");
     }

@@ -3,10 +3,12 @@ package dev.weft.test;
 import dev.weft.Task;
 import dev.weft.internal.sim.Choice;
 import dev.weft.internal.sim.Chooser;
+import dev.weft.internal.sim.Simulator;
 import dev.weft.internal.sim.Simulator.Rules;
 import dev.weft.internal.sim.Simulator.Trouble;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
+import dev.weft.spi.SchedulerWaiter;
 import dev.weft.test.internal.Access;
 import dev.weft.test.internal.Exhaustive;
 import dev.weft.test.internal.Strategy;
@@ -52,6 +54,12 @@ class Pilot implements Chooser {
         int pick = strategy.choose(choice, choices++);
         steps.choice(pick);
         return pick;
+    }
+
+    @Override
+    public void spawned(Task task, SchedulerWaiter spawner) {
+        // An outsider that starts a task fails the run, and must keep off the carrier's strategy.
+        if (Simulator.isCallerOnCarrierOf(task)) strategy.spawned(task.id(), Simulator.codeOf(task));
     }
 
     /** In a task, just before a switch point: says more exactly than a guard can what the step will touch. */

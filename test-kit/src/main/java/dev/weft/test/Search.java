@@ -9,6 +9,7 @@ import dev.weft.test.internal.Scripted;
 import dev.weft.test.internal.Scripted.Departure;
 import dev.weft.test.internal.Strategy;
 import dev.weft.test.internal.Token;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +22,12 @@ final class Search {
     private static final long MOST_STEPS_TOLD = 1_000_000;
 
     private static final String ADVICE_ON_REPEATING = "\n  Hint: make all state inside the body, and take time and"
-            + " chance from Weft.now() and Weft.random().\n      Static fields, other threads and the order of identity"
-            + " hash codes differ from run to run.";
+            + " chance from Weft.now() and Weft.random().\n      Static fields, the test's own fields (a @Mock too), other"
+            + " threads and the order of identity hash codes differ from run to run.";
+
+    private static final String ADVICE_ON_STATE = "\n  Hint: state is carried from run to run, as in a static field or a"
+            + " field of the test, such as a @Mock, which is set up only once."
+            + "\n      Make it inside the body, or in a @BeforeEach method of a @WeftTest.";
 
     /** A search ends with exactly one of these. */
     record Result(@Nullable Exploration passed, @Nullable Finding failed) {}
@@ -112,6 +117,18 @@ final class Search {
         if (difference >= 0) return unrepeatable(found, failure, steps.describeDifference(earlier, difference));
         if (!symptom.isShownBy(again)) return unrepeatable(found, failure, describeOtherEnd(again));
 
+        if (found.run() > 1 && firstScheduleFailsNow()) {
+            return new Finding(
+                    found,
+                    failure,
+                    "\n  Schedule 1 passed at first and fails now, so this one is not shrunk and may not replay."
+                            + ADVICE_ON_STATE);
+        }
+        String drift = symptom.isWordedAsIn(again)
+                ? ""
+                : "\n  The message changes when one schedule is rerun. At first it was: "
+                        + FailureReport.describe(failure) + ADVICE_ON_STATE.replace("state is", "perhaps state is");
+
         var shrinker = new Shrinker(runner, found, symptom, original, again.steps());
         Noted simplest = shrinker.shrink();
         Token shrunk = found.withScript(simplest.script());
@@ -130,7 +147,18 @@ final class Search {
         Ending told = runner.run(story, Detail.SITES, trace);
         if (!symptom.isShownBy(told)) return unrepeatable(found, failure, describeOtherEnd(told));
         return new Finding(
-                shrunk, Objects.requireNonNull(told.failure()), heading(original, simplest) + story.tell(), trace);
+                shrunk,
+                Objects.requireNonNull(told.failure()),
+                heading(original, simplest) + story.tell() + drift,
+                trace);
+    }
+
+    /** What piles up from run to run fails every schedule alike, and so would pass for a failure that repeats. */
+    private boolean firstScheduleFailsNow() {
+        Token first = plan.isExhaustive() ? plan.run(1).withScript(List.of()) : plan.run(1);
+        return runner.run(new Pilot(first, first.strategy(), nextSteps()), Detail.KIND)
+                        .failure()
+                != null;
     }
 
     private static void skipIfAssumed(@Nullable Throwable failure) {

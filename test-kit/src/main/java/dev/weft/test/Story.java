@@ -34,6 +34,7 @@ final class Story extends Pilot {
     private boolean switchIsForced;
     private boolean clockIsForced;
     private boolean nextIsChosen;
+    private boolean isPastCheckpoint;
 
     /** Takes how many steps the run will have, or zero if that is not known. */
     Story(Token token, Strategy strategy, Steps steps, long length) {
@@ -76,9 +77,22 @@ final class Story extends Pilot {
     }
 
     @Override
+    public void approaching(Task task, Operation operation, @Nullable Object target) {
+        super.approaching(task, operation, target);
+        isPastCheckpoint = false;
+    }
+
+    @Override
+    public void refused(Task task, Operation operation, @Nullable Guard guard) {
+        if (!hasFailed()) turnOf(task).cancelledIn(call(operation, guard, false), isPastCheckpoint);
+        isPastCheckpoint = false;
+    }
+
+    @Override
     public void operation(Task task, Operation operation, @Nullable Guard guard) {
         super.operation(task, operation, guard);
         stepsTaken++;
+        isPastCheckpoint = true;
         if (!hasFailed()) turnOf(task).called(call(operation, guard, false));
     }
 
@@ -91,6 +105,7 @@ final class Story extends Pilot {
 
     @Override
     public void spawned(Task task, SchedulerWaiter spawner) {
+        super.spawned(task, spawner);
         if (!hasFailed() && turn != null) turn.started(task);
     }
 

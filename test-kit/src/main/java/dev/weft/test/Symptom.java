@@ -31,6 +31,16 @@ final class Symptom {
         return siteOf(mine).equals(siteOf(theirs));
     }
 
+    /** Returns whether a rerun of the same schedule failed an assertion in the same words, but for hash codes. */
+    boolean isWordedAsIn(Ending rerun) {
+        return !(ending.failure() instanceof AssertionError mine)
+                || wordsOf(mine).equals(wordsOf(Objects.requireNonNull(rerun.failure())));
+    }
+
+    private static String wordsOf(Throwable failure) {
+        return FailureReport.describe(failure).replaceAll("(@|#|0x|hashCode: )[0-9a-f]+", "");
+    }
+
     /** Returns whether each run that shows it takes as long as a limit allows. */
     boolean isLimit() {
         return ending.trouble() == Trouble.STEP_LIMIT || ending.trouble() == Trouble.TIME_LIMIT;

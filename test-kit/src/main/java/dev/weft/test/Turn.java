@@ -19,7 +19,7 @@ final class Turn {
 
     /**
      * An operation, with a Throwable as the cheapest record of its stack, and the task that it started. With a phrase,
-     * it is no operation but something that the network did.
+     * it is told in those words, as is something that the network did.
      */
     record Call(
             Operation operation,
@@ -75,6 +75,12 @@ final class Turn {
 
     void told(String phrase) {
         called(new Call(TOLD, null, null, null, phrase));
+    }
+
+    /** Past its checkpoint, the operation has already been told as if it had worked. */
+    void cancelledIn(Call call, boolean pastCheckpoint) {
+        if (pastCheckpoint) forgetEntryTo(call);
+        told("gets a CancellationException from " + Words.operation(call.operation(), call.guard()) + call.at());
     }
 
     private List<Call> newest() {

@@ -1,9 +1,11 @@
 package dev.weft.test;
 
 import dev.weft.Body;
+import dev.weft.Weft;
 import dev.weft.internal.sim.Simulator;
 import dev.weft.internal.sim.Simulator.Holdup;
 import java.lang.management.ManagementFactory;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
@@ -21,6 +23,14 @@ final class Watch {
     private static final long LOOK_EVERY_NANOS = 50_000_000;
     private static final long UNWINDING_NANOS = 1_000_000_000;
     private static final long LONGEST_LOG_GAP_NANOS = 60_000_000_000L;
+
+    private static final String HINT_ON_STALL =
+            "\n  Hint: no other task runs, and time stands still, while one blocks in the JDK or spins on a field."
+                    + "\n      Wait with Weft's primitives. If it is just slow, raise stallLimit.";
+    private static final String HINT_ON_AWAIT =
+            "\n  Hint: it is stuck in await: nothing has completed the future, and no task is left that could run."
+                    + "\n      Complete the future on every path, also when the work fails. If a thread outside the"
+                    + " simulation is just slow to, raise stallLimit.";
 
     private final Plan plan;
     private final Runner runner;
@@ -113,13 +123,17 @@ final class Watch {
         String who = holdup == null ? "the run" : Words.name(holdup.task());
         var stall = new IllegalStateException(who + " has made no Weft call for " + Words.time(plan.stallLimitNanos)
                 + " of real time" + (holdup == null ? "" : Words.at(holdup.stack()))
-                + "\n  Hint: no other task runs, and time stands still, while one blocks in the JDK or spins on a field."
-                + "\n      Wait with Weft's primitives, and await only futures that get completed. If it is just slow,"
-                + " raise stallLimit.");
+                + (holdup != null && isInAwait(holdup) ? HINT_ON_AWAIT : HINT_ON_STALL));
         if (holdup != null) stall.setStackTrace(holdup.stack());
         ExplorationFailure failure = interference(stall);
         stop(simulator, stall);
         throw failure;
+    }
+
+    private static boolean isInAwait(Holdup holdup) {
+        return Arrays.stream(holdup.stack())
+                .anyMatch(frame -> frame.getClassName().equals(Weft.class.getName())
+                        && frame.getMethodName().equals("await"));
     }
 
     /** A breakpoint looks just like a stall. */

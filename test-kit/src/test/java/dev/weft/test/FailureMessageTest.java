@@ -39,8 +39,8 @@ class FailureMessageTest {
         var failure = failureOf(options().backend(backend).timelines(directory), Programs::lastSeat);
 
         assertThat(withoutLineNumbers(failure)).isEqualTo("""
-                schedule 5 of 1000 failed (seed 1): seats sold ==> expected: <1> but was: <2>
-                  Shrunk from 2 forced switches to 1; the shrunk schedule was rerun and failed the same way:
+                schedule 3 of 1000 failed (seed 1): seats sold ==> expected: <1> but was: <2>
+                  The schedule has 1 forced switch; it was rerun and failed the same way:
                     1. "main"  starts "ana" at Programs.lastSeat(Programs.java), starts "ben" at Programs.lastSeat(Programs.java), \
                 waits for WaitGroup "buyers" at Programs.lastSeat(Programs.java)
                     2. "ana"   locks and unlocks Mutex "seats" at Programs.hasSeat(Programs.java), \
@@ -53,7 +53,13 @@ class FailureMessageTest {
                   Replay: mvn test -Dtest='FailureMessageTest#theMessageTellsTheShrunkScheduleInTheUsersLines' \
                 -Dweft.replay=%s   # or search again: -Dweft.seed=1""".formatted(timelineOf(failure), failure.replayToken()));
         assertThat(failure.seed()).isEqualTo(1);
-        assertThat(failure.run()).isEqualTo(5);
+        assertThat(failure.run()).isEqualTo(3);
+    }
+
+    @Test
+    void theMessageSaysHowFarAScheduleWasShrunk() {
+        assertThat(failureOf(options(), FailureMessageTest::needsThreeSwitches).getMessage())
+                .containsPattern("Shrunk from \\d+ forced switches to 3; the shrunk schedule was rerun and failed");
     }
 
     @OnCarrierBackends

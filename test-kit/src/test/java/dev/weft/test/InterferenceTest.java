@@ -82,7 +82,8 @@ class InterferenceTest {
     @OnCarrierBackends
     void aFutureThatNothingCompletesIsNamed(Backend backend) {
         assertThat(stallOf(backend, InterferenceTest::awaitForEver))
-                .hasMessageContaining("InterferenceTest.awaitForEver(");
+                .hasMessageContainingAll("InterferenceTest.awaitForEver(", "it is stuck in await")
+                .hasMessageNotContaining("spins");
     }
 
     private static void sleepHolding(ReentrantLock lock) {

@@ -15,8 +15,9 @@ import dev.weft.sync.Mutex;
 import dev.weft.sync.WaitGroup;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 
-/** Small programs that several tests explore. Committed tokens replay the first three, so their operations are fixed. */
+/** Small programs that several tests explore. Committed tokens replay those down to busyShift, so their operations are fixed. */
 final class Programs {
     private Programs() {}
 
@@ -75,6 +76,35 @@ final class Programs {
     /** Always fails, with a message that only its own schedule gives. */
     static void failsWithItsLog() {
         throw new IllegalStateException(busyOffice().toString());
+    }
+
+    /** Always fails, after thousands of choices and some waits in the JDK, with a digest of its schedule. */
+    static void failsWithItsDigest() {
+        throw new IllegalStateException("digest " + busyShift().hashCode());
+    }
+
+    /** Fails only if its tasks change places so often that no short script can tell it. */
+    static void failsIfRestless() {
+        String log = busyShift();
+        int returns = log.split("(?=aba|bab|aca|cac|bcb|cbc)").length;
+        if (returns > 100) throw new IllegalStateException(returns + " returns, digest " + log.hashCode());
+    }
+
+    private static String busyShift() {
+        var log = new StringBuilder();
+        var desk = new Mutex();
+        var clerks = new WaitGroup();
+        for (String name : List.of("a", "b", "c")) {
+            clerks.go(() -> {
+                for (int i = 0; i < 400; i++) {
+                    if (i % 200 == 3) LockSupport.parkNanos(100_000);
+                    desk.hold().close();
+                    log.append(name);
+                }
+            });
+        }
+        clerks.await();
+        return log.toString();
     }
 
     static void oppositeTransfers() {

@@ -52,7 +52,7 @@ class PropertiesAndLoggingTest {
         System.setProperty("weft.runs", "50");
         assertThat(options().runs(2).explore(() -> {}).runs()).isEqualTo(50);
         assertThat(failureOf(options().runs(2), Programs::lastSeat))
-                .hasMessageEndingWith("-Dweft.seed=1 -Dweft.runs=5");
+                .hasMessageEndingWith("-Dweft.seed=1 -Dweft.runs=3");
     }
 
     @Test
@@ -80,7 +80,7 @@ class PropertiesAndLoggingTest {
 
         assertThat(options().runs(7).explore(() -> {}).runs()).isEqualTo(7);
         assertThat(logged).singleElement().asString().contains("shows no failure here");
-        assertThat(failureOf(options().runs(1), Programs::lastSeat)).hasMessageStartingWith("replayed schedule 5");
+        assertThat(failureOf(options().runs(1), Programs::lastSeat)).hasMessageStartingWith("replayed schedule 3");
     }
 
     @ParameterizedTest

@@ -21,6 +21,7 @@ import dev.weft.chan.Chan;
 import dev.weft.chan.Select;
 import dev.weft.chan.Signal;
 import dev.weft.chan.Timer;
+import dev.weft.sync.Mutex;
 import dev.weft.sync.Value;
 import dev.weft.sync.WaitGroup;
 import dev.weft.testing.OnCarrierBackends;
@@ -29,6 +30,8 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.opentest4j.TestAbortedException;
 
 class SearchTest {
@@ -152,6 +155,57 @@ class SearchTest {
             assertThat(progress[0]).isLessThan(40);
         });
         assertThat(failure.run()).isLessThan(50);
+    }
+
+    /** The reader must pass the first stage after some writer, and the second before all of them. */
+    private static void twoStages(int writers) {
+        var first = new Mutex();
+        var second = new Mutex();
+        boolean[] written = new boolean[2];
+        var all = new WaitGroup();
+        for (int i = 0; i <= writers; i++) {
+            boolean reads = i == writers;
+            all.go(() -> {
+                try (var _ = first.hold()) {
+                    if (!reads) written[0] = true;
+                    else if (!written[0]) return;
+                }
+                try (var _ = second.hold()) {
+                    if (!reads) written[1] = true;
+                    else if (!written[1]) throw new Found();
+                }
+            });
+        }
+        all.await();
+    }
+
+    /** Ends a search as a failed assumption does, which spares the shrinking. */
+    private static final class Found extends TestAbortedException {
+        private static final long serialVersionUID = 1;
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {49, 99})
+    void aBugThatNeedsAllOfManyTasksToFallBehindIsFoundOnEverySeed(int writers) {
+        for (int seed = 1; seed <= 10; seed++) {
+            var search = options().preemptive().seed(seed);
+            assertThatThrownBy(() -> search.explore(() -> twoStages(writers)), "seed " + seed)
+                    .isInstanceOf(Found.class);
+        }
+    }
+
+    @Test
+    void aHundredSpinningTasksAreNoFalseAlarm() {
+        Exploration search = options().preemptive().runs(20).explore(() -> {
+            var done = new Signal();
+            for (int i = 0; i < 100; i++) {
+                go(() -> {
+                    while (!done.isFired()) yieldNow();
+                });
+            }
+            go(done::fire);
+        });
+        assertThat(search.runs()).isEqualTo(20);
     }
 
     @OnCarrierBackends

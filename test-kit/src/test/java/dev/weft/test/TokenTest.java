@@ -30,8 +30,12 @@ class TokenTest {
     void aTokenOfVersionOneStillGivesItsFailure(String token, String program, String message) {
         for (Backend backend : List.of(Backend.VIRTUAL, Backend.CONTINUATION)) {
             var failure = failureOf(options().backend(backend).replay(token), () -> {
-                if (program.equals("lastSeat")) Programs.lastSeat();
-                else Programs.failsWithItsLog();
+                switch (program) {
+                    case "lastSeat" -> Programs.lastSeat();
+                    case "failsWithItsLog" -> Programs.failsWithItsLog();
+                    case "failsWithItsDigest" -> Programs.failsWithItsDigest();
+                    default -> Programs.failsIfRestless();
+                }
             });
             assertThat(failure.getCause()).hasMessage(message);
         }

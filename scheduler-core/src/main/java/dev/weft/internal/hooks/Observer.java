@@ -21,6 +21,9 @@ public interface Observer {
     /** A task has passed an operation's checkpoint. The guard is null for a select, a sleep and a yield. */
     default void operation(Task task, Operation operation, @Nullable Guard guard) {}
 
+    /** An operation is about to throw in a cancelled task, without having waited. */
+    default void refused(Task task, Operation operation, @Nullable Guard guard) {}
+
     /** A task is about to wait. The guard is null for a select and a sleep. */
     default void parking(Task task, Operation operation, @Nullable Guard guard) {}
 

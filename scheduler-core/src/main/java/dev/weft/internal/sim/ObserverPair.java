@@ -30,6 +30,12 @@ record ObserverPair(Observer first, Observer second) implements Observer {
     }
 
     @Override
+    public void refused(Task task, Operation operation, @Nullable Guard guard) {
+        first.refused(task, operation, guard);
+        second.refused(task, operation, guard);
+    }
+
+    @Override
     public void parking(Task task, Operation operation, @Nullable Guard guard) {
         first.parking(task, operation, guard);
         second.parking(task, operation, guard);

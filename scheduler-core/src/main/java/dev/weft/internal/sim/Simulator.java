@@ -3,7 +3,9 @@ package dev.weft.internal.sim;
 import dev.weft.Backend;
 import dev.weft.Body;
 import dev.weft.Task;
+import dev.weft.internal.loop.RunLoop;
 import dev.weft.internal.report.UserFrames;
+import dev.weft.internal.task.TaskState;
 import dev.weft.internal.util.Text;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -73,6 +75,16 @@ public interface Simulator {
     /** In a simulated task: waits until every other task is parked, while time stands still. */
     static void settle() {
         SimulationCarrier.settle();
+    }
+
+    /** Before a task has begun: returns a number that it shares with the tasks that run the same code. */
+    static int codeOf(Task task) {
+        return TaskState.of(task).bodyClass().hashCode();
+    }
+
+    /** Returns whether the caller is the carrier of a simulated task, or runs on it. */
+    static boolean isCallerOnCarrierOf(Task task) {
+        return ((RunLoop) TaskState.of(task).core().dispatcher).isCallerOnCarrier();
     }
 
     /** Returns a user's name as reports show it. */

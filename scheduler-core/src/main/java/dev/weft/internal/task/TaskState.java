@@ -241,6 +241,11 @@ public abstract class TaskState extends Waiter implements EngineTask {
         return winner == null ? fresh : winner;
     }
 
+    /** Before the task has begun: returns the class of its body. */
+    public final Class<?> bodyClass() {
+        return Objects.requireNonNull(body).getClass();
+    }
+
     /** Hands over the body, for the caller to run and then to call {@link #end}. Running it here would cost a frame. */
     public final Body<?> begin() {
         Body<?> work = Objects.requireNonNull(body);

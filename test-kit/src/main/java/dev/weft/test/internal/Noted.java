@@ -51,6 +51,11 @@ public final class Noted implements Strategy {
     }
 
     @Override
+    public void spawned(long task, int code) {
+        strategy.spawned(task, code);
+    }
+
+    @Override
     public void approaching(long task, Access next) {
         strategy.approaching(task, next);
     }

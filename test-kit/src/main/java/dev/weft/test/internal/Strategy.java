@@ -4,7 +4,7 @@ import dev.weft.internal.sim.Choice;
 
 /** Makes the choices of one run. It is called on the carrier, and may not switch or use a primitive. */
 public interface Strategy {
-    /** From this choice on every strategy is fair, so that a loop which spins until another task acts comes to an end. */
+    /** How many choices a loop that spins until another task acts may take before a strategy turns fair. */
     int FAIR_FROM = 1_000;
 
     /**
@@ -13,6 +13,9 @@ public interface Strategy {
      * @param index how many choices the run has made before
      */
     int choose(Choice choice, long index);
+
+    /** Hears of a new task. Tasks with equal codes have the same body. */
+    default void spawned(long task, int code) {}
 
     /** Hears what a task's next step will touch, ahead of any choice of who goes first. */
     default void approaching(long task, Access next) {}

@@ -11,6 +11,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -84,12 +85,18 @@ public record Token(
 
     /** Returns a strategy that makes this schedule once. */
     public Strategy strategy() {
-        return script == null ? new Mix(seed, run) : new Scripted(script);
+        if (script != null) return new Scripted(script);
+        return version == 1 ? new FirstMix(source(run), run) : new Mix(source(run), run);
     }
 
-    /** Returns the program's random numbers, from their beginning. */
+    /** Returns the program's random numbers, from their beginning. What the strategy draws does not change them. */
     public RandomGenerator random() {
-        return Mix.randomOfProgram(seed, is(Mode.EXHAUSTIVE) ? 1 : run);
+        return source(is(Mode.EXHAUSTIVE) ? 1 : run).split();
+    }
+
+    private SplittableRandom source(int number) {
+        // Scrambled, so that neighbouring seeds share no runs.
+        return new SplittableRandom(new SplittableRandom(seed).nextLong() + number);
     }
 
     /** Returns the text that {@link #parse} reads. */
