@@ -270,7 +270,10 @@ public final class Scheduler implements Executor, AutoCloseable {
             return time;
         }
 
-        /** Sets how long shutdown waits for the next task to end before it abandons the rest: five seconds by default. */
+        /**
+         * Sets how long a shutdown waits for the next task to end, or to see its cancellation, before it abandons the
+         * rest: five seconds by default.
+         */
         public Builder shutdownGrace(Duration grace) {
             this.shutdownGrace = requirePositive(grace, "grace period");
             return this;

@@ -102,6 +102,14 @@ public abstract sealed class SchedulerWaiter permits Waiter {
     /** Returns the exception to throw after {@link Outcome#CANCELLED}. It names the waiter and its last wait. */
     public abstract CancellationException cancellation();
 
+    /**
+     * Returns whether the two are tasks of one scheduler, or are both ordinary threads. Only then may one keep time for
+     * the other: a task of another scheduler may be paused or abandoned by itself.
+     */
+    public final boolean sharesSchedulerWith(SchedulerWaiter other) {
+        return ((Waiter) this).scheduler == ((Waiter) other).scheduler;
+    }
+
     /** Returns the clock that this waiter's deadlines are on. */
     public abstract SchedulerClock clock();
 

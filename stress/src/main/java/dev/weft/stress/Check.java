@@ -1,5 +1,6 @@
 package dev.weft.stress;
 
+import dev.weft.stress.growth.Growth;
 import dev.weft.stress.model.ModelRun;
 import dev.weft.stress.soak.Soak;
 import java.nio.file.Path;
@@ -61,6 +62,20 @@ record Check(String name, List<String> command, Pattern report) {
                 "-Dsurefire.failIfNoSpecifiedTests=false",
                 "-Dweft.test.fullSize=true",
                 "test");
+    }
+
+    /** The young generation is large, since a collection in only the larger run would be taken for Weft's work. */
+    static Check growth() {
+        return new Check(
+                "growth",
+                "programs grew in proportion",
+                JAVA,
+                "-XX:+UseSerialGC",
+                "-Xms600m",
+                "-Xmn400m",
+                "-Xmx1500m",
+                Growth.class.getName(),
+                2000);
     }
 
     // This and jcstress's tests are compiled only in the "stress" profile, so they are named in text.

@@ -34,6 +34,7 @@ import picocli.CommandLine.Parameters;
             "  jcstress  the guard, the waiter's claim and the happens-before edges",
             "  soak      schedulers and threads share primitives while cancels strike",
             "  scale     a million tasks cancelled at once, and 10,000 runs in a row",
+            "  growth    ten times the tasks must not cost far more than ten times the CPU",
             "  faults    plants bugs in a copy of Weft, which the other parts must catch"
         })
 public final class Stress implements Callable<Integer> {
@@ -48,6 +49,7 @@ public final class Stress implements Callable<Integer> {
         JCSTRESS,
         SOAK,
         SCALE,
+        GROWTH,
         FAULTS;
 
         @Override
@@ -128,6 +130,7 @@ public final class Stress implements Callable<Integer> {
                 case JCSTRESS -> passes(Check.jcstress("dev.weft", 5), 1200);
                 case SOAK -> passes(Check.soak(seed, seconds, PATIENCE_SECONDS), seconds);
                 case SCALE -> passes(Check.scale(root), 1200);
+                case GROWTH -> passes(Check.growth(), 1200);
                 case FAULTS -> areCaught(faults);
             };
             long took = Duration.ofNanos(System.nanoTime() - start).toSeconds();

@@ -5,6 +5,7 @@ import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.SchedulerWaiter;
+import dev.weft.spi.Selectable;
 import dev.weft.spi.WaitDescription;
 import dev.weft.spi.WaitNode;
 import dev.weft.spi.WaitQueue;
@@ -16,14 +17,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The receiving side of a timer or a ticker. Nothing fires it: a receiver compares the clock with the time that it is
- * due, and parks with that time as its own deadline.
+ * due, and the first in line parks with that time as its own deadline.
  */
 sealed class Alarm permits Timer {
     // A Ticker has an Alarm instead of being one. A hidden superclass of both would be the inferred type of
     // List.of(timer, ticker), which users' code could then not compile against.
     // All state is under guard; due is also read without it, as a hint.
-    // Invariant: a queued receiver wakes no later than due. Whoever sets or stops the alarm sends them all to look
-    // again.
+    // Invariant: a leader among the receivers wakes no later than due. Whoever sets or stops the alarm sends the leaders
+    // to look again.
     static final Operation RESET = Operation.immediate("reset");
     static final Operation STOP = Operation.immediate("stop");
     private static final Operation TRY_RECEIVE = Operation.immediate("tryReceive");
@@ -37,7 +38,7 @@ sealed class Alarm permits Timer {
     }
 
     final Guard guard;
-    private final WaitQueue receivers;
+    private final AlarmReceivers receivers;
     private final SchedulerClock clock = SchedulerWaiter.current().clock();
     private State state = State.NEVER_SET;
     private long due = SchedulerClock.NEVER;
@@ -51,7 +52,7 @@ sealed class Alarm permits Timer {
 
     Alarm(String kind) {
         guard = Guard.of(kind, this::describe);
-        receivers = new WaitQueue(guard);
+        receivers = new AlarmReceivers(guard);
     }
 
     /** Waits for the next value, which is the time that it was due. May switch; cancellation consumes nothing. */
@@ -76,25 +77,7 @@ sealed class Alarm permits Timer {
 
     /** Returns a new select case that is ready when a value is due. */
     public Case.Receive<Instant> receiving() {
-        return new Case.Receive<>(new QueuedSelectable(guard, receivers, Chan.RECEIVE) {
-            @Override
-            public boolean mayBeReady() {
-                return due != SchedulerClock.NEVER && clock.hasReached(due);
-            }
-
-            @Override
-            public @Nullable Outcome tryNow(WaitNode node) {
-                Instant value = takeIfDue();
-                if (value == null) return null;
-                node.value(value);
-                return Outcome.WOKEN;
-            }
-
-            @Override
-            public long deadline(SchedulerClock waiterClock) {
-                return waiterClock.translate(due, clock);
-            }
-        });
+        return new Case.Receive<>(new Receiving());
     }
 
     /** Returns what reports call this, such as {@code Timer "election"} or {@code Ticker#3}. */
@@ -127,7 +110,7 @@ sealed class Alarm permits Timer {
             state = newState;
             due = saturatedSum(setAt, delay);
             period = newPeriod;
-            parked = receivers.claimAll(Outcome.RETRY);
+            parked = receivers.claimLeaders();
         } finally {
             guard.unlock();
         }
@@ -146,21 +129,41 @@ sealed class Alarm permits Timer {
     private @Nullable Instant take(Operation operation, long patience) {
         SchedulerWaiter receiver = SchedulerWaiter.checkpoint(operation, guard);
         long deadline = Patience.deadline(patience, receiver);
-        while (true) {
-            long lent;
-            WaitNode node;
-            guard.lock();
-            try {
-                Instant value = takeIfDue();
-                if (value != null || patience == Patience.NONE) return value;
-                lent = receiver.clock().translate(due, clock);
-                node = receiver.arm(operation);
-                receivers.add(node);
-            } finally {
-                guard.unlock();
+        boolean lastLook = patience == Patience.NONE;
+        WaitNode node = null;
+        try {
+            while (true) {
+                long lent;
+                WaitQueue line;
+                guard.lock();
+                try {
+                    Instant value = takeIfDue();
+                    if (value != null || lastLook) return value;
+                    lent = deadlineFor(receiver);
+                    node = receiver.arm(operation);
+                    line = receivers.add(node);
+                } finally {
+                    guard.unlock();
+                }
+                if (line.await(node, Math.min(lent, deadline)) == Outcome.TIMED_OUT && deadline < lent) {
+                    // Those ahead of it may have given up before a value that came in time.
+                    if (!wasDueBy(deadline, receiver)) return null;
+                    lastLook = true;
+                }
             }
-            if (receivers.await(node, Math.min(lent, deadline)) == Outcome.TIMED_OUT && deadline < lent) return null;
+        } finally {
+            if (node != null) receivers.resign(receiver);
         }
+    }
+
+    /** Under guard: returns when a receiver that is about to queue has to look again. */
+    private long deadlineFor(SchedulerWaiter receiver) {
+        return receivers.wouldLead(receiver) ? receiver.clock().translate(due, clock) : SchedulerClock.NEVER;
+    }
+
+    /** A hint, for a receiver whose deadline has passed. */
+    private boolean wasDueBy(long deadline, SchedulerWaiter receiver) {
+        return receiver.clock().translate(due, clock) <= deadline;
     }
 
     private @Nullable Instant takeIfDue() {
@@ -204,6 +207,56 @@ sealed class Alarm permits Timer {
                 wait.neverCompletes();
                 wait.hint("an afterFunc timer gives no value; use Timer.after, or let its action fire a Signal.");
             }
+        }
+    }
+
+    /** A receive, as a select sees it. A select that has queued it owes a {@link #resign}. */
+    final class Receiving implements Selectable {
+        @Override
+        public Guard guard() {
+            return guard;
+        }
+
+        @Override
+        public Operation operation() {
+            return Chan.RECEIVE;
+        }
+
+        @Override
+        public boolean mayBeReady() {
+            return due != SchedulerClock.NEVER && clock.hasReached(due);
+        }
+
+        @Override
+        public @Nullable Outcome tryNow(WaitNode node) {
+            Instant value = takeIfDue();
+            if (value == null) return null;
+            node.value(value);
+            return Outcome.WOKEN;
+        }
+
+        @Override
+        public long deadline(SchedulerClock waiterClock) {
+            return deadlineFor(SchedulerWaiter.current());
+        }
+
+        @Override
+        public void enqueue(WaitNode node) {
+            receivers.add(node);
+        }
+
+        @Override
+        public void withdraw(WaitNode node) {
+            receivers.remove(node);
+        }
+
+        boolean wasDueBy(long deadline, SchedulerWaiter waiter) {
+            return Alarm.this.wasDueBy(deadline, waiter);
+        }
+
+        /** With no guard held: leaves the watching of the time to the next in line, unless the waiter is queued. */
+        void resign(SchedulerWaiter waiter) {
+            receivers.resign(waiter);
         }
     }
 }

@@ -49,6 +49,17 @@ final class QueuedCases {
         return earliest;
     }
 
+    /** Returns the cases that receive from a timer or a ticker, or null if there is none. */
+    static @Nullable List<Alarm.Receiving> alarms(Case first) {
+        List<Alarm.Receiving> alarms = null;
+        for (Case each = first; each != null; each = each.nextQueued) {
+            if (!(each.selectable instanceof Alarm.Receiving alarm)) continue;
+            if (alarms == null) alarms = new ArrayList<>(1);
+            alarms.add(alarm);
+        }
+        return alarms;
+    }
+
     static List<Selectable> selectables(Case first) {
         ArrayList<Selectable> list = first.parkedOn;
         if (list == null) first.parkedOn = list = new ArrayList<>();
@@ -57,12 +68,13 @@ final class QueuedCases {
     }
 
     /**
-     * With no guard held: unlinks every node, and gives up every case but the one that a waker completed.
+     * With no guard held: unlinks every node, and gives up every case but the one that a waker completed. After
+     * {@link Outcome#RETRY} the waiter keeps its lead among the receivers of its {@link #alarms}.
      *
      * @param outcome null if the park threw
      * @return the completed case, if there is one
      */
-    static @Nullable Case withdraw(Case first, @Nullable Outcome outcome) {
+    static @Nullable Case withdraw(Case first, SchedulerWaiter waiter, @Nullable Outcome outcome) {
         if (first.parkedOn != null) first.parkedOn.clear();
         Case completed = null;
         for (Case each = first, next; each != null; each = next) {
@@ -79,6 +91,7 @@ final class QueuedCases {
             } finally {
                 each.guard.unlock();
             }
+            if (outcome != Outcome.RETRY && each.selectable instanceof Alarm.Receiving alarm) alarm.resign(waiter);
         }
         return completed;
     }

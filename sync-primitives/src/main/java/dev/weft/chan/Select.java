@@ -183,30 +183,43 @@ public final class Select {
 
     private static int await(Case[] cases, SchedulerWaiter waiter, long patience) {
         long deadline = Patience.deadline(patience, waiter);
-        while (true) {
-            if (!anyEnabled(cases)) return awaitNothing(waiter, deadline);
-            Case first = tryAllOrEnqueue(cases, waiter, deadline);
-            if (first == null) return NONE;
-            if (!first.queued) return first.win();
-            long wakeAt = Math.min(deadline, QueuedCases.earliestLent(first));
-            Outcome outcome = null;
-            Case claimed;
-            try {
-                outcome = waiter.park(QueuedCases.selectables(first), wakeAt);
-            } finally {
-                claimed = QueuedCases.withdraw(first, outcome);
+        List<Alarm.Receiving> leading = null;
+        try {
+            while (anyEnabled(cases)) {
+                Case first = tryAllOrEnqueue(cases, waiter, deadline);
+                if (first == null) return NONE;
+                if (!first.queued) return first.win();
+                resign(leading, waiter); // of those that it has not queued for again
+                leading = null;
+                long wakeAt = Math.min(deadline, QueuedCases.earliestLent(first));
+                Outcome outcome = null;
+                Case claimed;
+                try {
+                    outcome = waiter.park(QueuedCases.selectables(first), wakeAt);
+                } finally {
+                    if (outcome == Outcome.RETRY) leading = QueuedCases.alarms(first);
+                    claimed = QueuedCases.withdraw(first, waiter, outcome);
+                }
+                if (claimed != null) return claimed.win();
+                if (outcome == Outcome.CANCELLED) throw waiter.cancellation();
+                int winner = NONE;
+                if (outcome == Outcome.TIMED_OUT) {
+                    // The deadline that came first wins, even if more cases became ready while this task was waking.
+                    winner = tryCandidates(cases, listLenders(cases, wakeAt, waiter), waiter);
+                    if (wakeAt == deadline) return winner;
+                }
+                if (winner == NONE) winner = tryCandidates(cases, prepare(cases, waiter), waiter);
+                if (winner != NONE) return winner;
             }
-            if (claimed != null) return claimed.win();
-            if (outcome == Outcome.CANCELLED) throw waiter.cancellation();
-            int winner = NONE;
-            if (outcome == Outcome.TIMED_OUT) {
-                // The deadline that came first wins, even if more cases have become ready while this task was waking.
-                winner = tryCandidates(cases, listLenders(cases, wakeAt), waiter);
-                if (wakeAt == deadline) return winner;
-            }
-            if (winner == NONE) winner = tryCandidates(cases, prepare(cases, waiter), waiter);
-            if (winner != NONE) return winner;
+        } finally {
+            resign(leading, waiter);
         }
+        return awaitNothing(waiter, deadline);
+    }
+
+    private static void resign(@Nullable List<Alarm.Receiving> alarms, SchedulerWaiter waiter) {
+        if (alarms == null) return;
+        for (Alarm.Receiving alarm : alarms) alarm.resign(waiter);
     }
 
     private static boolean anyEnabled(Case[] cases) {
@@ -242,10 +255,14 @@ public final class Select {
         throw contested.inUse();
     }
 
-    private static int listLenders(Case[] cases, long deadline) {
+    private static int listLenders(Case[] cases, long deadline, SchedulerWaiter waiter) {
         int candidates = 0;
         for (int i = 0; i < cases.length; i++) {
-            if (cases[i].enabled && cases[i].lent == deadline) cases[candidates++].candidate = i;
+            Case each = cases[i];
+            // An alarm lends its deadline only to the first in line, who may have given up before it.
+            boolean inTime = each.lent == deadline
+                    || (each.selectable instanceof Alarm.Receiving alarm && alarm.wasDueBy(deadline, waiter));
+            if (each.enabled && inTime) cases[candidates++].candidate = i;
         }
         return candidates;
     }

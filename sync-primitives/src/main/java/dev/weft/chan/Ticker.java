@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Gives the time that was due, once per period, on the clock of whoever made it. It keeps its phase, and of the ticks that a slow
  * receiver misses it keeps only the oldest. While nobody waits on it, it costs nothing, holds off no deadlock report
- * and need not be stopped.
+ * and need not be stopped. Each tick goes to one receiver, and the tasks of one scheduler that wait get theirs in turn.
  */
 public final class Ticker implements ReceiveChan<Instant> {
     private final Alarm alarm = new Alarm("Ticker");

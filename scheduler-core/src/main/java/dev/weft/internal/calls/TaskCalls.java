@@ -2,8 +2,6 @@ package dev.weft.internal.calls;
 
 import dev.weft.Body;
 import dev.weft.internal.task.Dispatcher;
-import dev.weft.internal.task.GuardState;
-import dev.weft.internal.task.Latch;
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.task.Waiter;
@@ -12,7 +10,6 @@ import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.Outcome;
 import dev.weft.spi.SchedulerClock;
-import dev.weft.spi.WaitDescription;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
@@ -58,16 +55,7 @@ public final class TaskCalls {
         Waiter caller = Waiter.ofCaller();
         caller.pass(AWAIT, null);
         CompletableFuture<T> future = stage.toCompletableFuture();
-        if (future.isDone()) return outcomeOf(future);
-        // A cancelled wait must not leave its callback on the future. Only anyOf removes one, when another source wins.
-        var givenUp = new CompletableFuture<Boolean>();
-        var completed = new Latch(GuardState.unnumbered("CompletionStage", TaskCalls::describeStage));
-        var _ = CompletableFuture.anyOf(future, givenUp).whenComplete((_, _) -> completed.open());
-        try {
-            completed.await(caller, AWAIT, SchedulerClock.NEVER);
-        } finally {
-            givenUp.complete(true);
-        }
+        if (!future.isDone()) AwaitedFuture.await(future, caller);
         return outcomeOf(future);
     }
 
@@ -85,10 +73,6 @@ public final class TaskCalls {
             for (Throwable suppressed : failed.getSuppressed()) own.addSuppressed(suppressed);
             throw own;
         }
-    }
-
-    private static void describeStage(WaitDescription wait) {
-        wait.hint("something must complete the future on every path, also when it fails.");
     }
 
     /** Runs a body with cancellation hidden from it. */

@@ -10,10 +10,12 @@ import dev.weft.internal.task.Judge;
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.time.TimeSource;
+import dev.weft.spi.Operation;
 import dev.weft.spi.SchedulerClock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides, when no task can run, whether any ever will. A deadlock is proven and never timed: every task is in an
@@ -36,6 +38,23 @@ public final class DeadlockProof implements Judge {
 
     private static final long LONGEST_REST = 250_000_000;
 
+    /**
+     * So many aborts each rest on a proof of the present state. Since a proof examines every task, each further one
+     * covers as many aborts as have been made, whatever the cleanup does in between.
+     */
+    private static final int CAREFUL_ABORTS = 32;
+
+    /** A task, and the wait in which it was found stuck. */
+    private record Stuck(TaskState task, @Nullable Operation operation, @Nullable Object waitingOn) {
+        Stuck(TaskState task) {
+            this(task, task.operation(), task.waitingOn());
+        }
+
+        boolean stillIs() {
+            return task.isParked() && !task.timed() && task.operation() == operation && task.waitingOn() == waitingOn;
+        }
+    }
+
     private enum Finding {
         STUCK,
         /** Something is about to happen, or can stop being possible without a wake-up. */
@@ -55,7 +74,15 @@ public final class DeadlockProof implements Judge {
     private boolean reportedAborting;
 
     /** During shutdown: the tasks that were found stuck, oldest first. */
-    private final List<TaskState> toFree = new ArrayList<>();
+    private final List<Stuck> toFree = new ArrayList<>();
+
+    /** Whether some task has begun a wait since they were found. */
+    private boolean outdated;
+
+    private long aborts;
+
+    /** Until there have been this many aborts, an outdated finding will do. */
+    private long abortsCovered;
 
     /** During shutdown: whether a whole grace period has passed in which no outsider woke any task. */
     private boolean outOfPatience;
@@ -93,8 +120,9 @@ public final class DeadlockProof implements Judge {
         pulse = census.pulse();
         wasStopping = stopping;
         // Examining everyone after each abort would be quadratic, and a finding holds until some task waits anew.
-        if (idleness.takeNewWaits()) toFree.clear();
-        while (!toFree.isEmpty() && !toFree.getLast().isParked()) toFree.removeLast();
+        outdated |= idleness.takeNewWaits();
+        if (outdated && aborts >= abortsCovered) toFree.clear();
+        while (!toFree.isEmpty() && !toFree.getLast().stillIs()) toFree.removeLast();
         if (!toFree.isEmpty()) return abortYoungest();
         if (started < restUntil) return restUntil - started;
         Finding finding = prove(stopping);
@@ -113,7 +141,8 @@ public final class DeadlockProof implements Judge {
     private long abortYoungest() {
         if (idleness.isStillIdle()) {
             reportAborting();
-            toFree.removeLast().abort();
+            aborts++;
+            toFree.removeLast().task().abort();
         }
         return 0;
     }
@@ -144,8 +173,14 @@ public final class DeadlockProof implements Judge {
         if (stuck.isEmpty()) return Finding.UNSETTLED;
         if (!stopping && scheduler.census.hasPendingDeadlines()) return Finding.WAITING;
         if (examine(tasks, stopping) != sleep || !idleness.isStillIdle()) return Finding.UNSETTLED;
-        if (stopping) toFree.addAll(stuck);
+        if (stopping) planToFree(stuck);
         return Finding.STUCK;
+    }
+
+    private void planToFree(List<TaskState> stuck) {
+        for (TaskState task : stuck) toFree.add(new Stuck(task));
+        outdated = false;
+        abortsCovered = aborts < CAREFUL_ABORTS ? 0 : 2 * aborts;
     }
 
     /**

@@ -228,7 +228,7 @@ public class TaskExecutor extends AbstractExecutorService {
         guard.lock();
         try {
             step.run();
-            if (jobs.size() <= closingJobs) woken = waiters.claimAll(Outcome.RETRY);
+            if (isShutdown() && jobs.size() <= closingJobs) woken = waiters.claimAll(Outcome.RETRY);
         } finally {
             guard.unlock();
         }

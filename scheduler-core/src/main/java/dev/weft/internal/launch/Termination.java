@@ -44,12 +44,20 @@ public final class Termination {
         } else {
             try (CancelRegion region = CancelRegion.openPlain()) {
                 if (!caller.cold().cancellation.isTold()) region.onCancel(scheduler.lifecycle::stop);
-                if (caller.scheduler.isSimulated()) caller.uncancellable(() -> await(scheduler, onInterrupt));
+                if (caller.scheduler.isSimulated()) awaitInSimulation(scheduler, caller, onInterrupt);
                 else awaitInTask(scheduler, caller);
             }
         }
         Throwable failure = scheduler.hasMain() ? null : scheduler.failures.take();
         if (failure != null) throw Unchecked.<RuntimeException>rethrow(failure);
+    }
+
+    /** The wait is a real one, so the simulation must take it for a blocking call. */
+    private static void awaitInSimulation(SchedulerCore scheduler, Waiter caller, Runnable onInterrupt) {
+        caller.uncancellable(() -> caller.cold().cancellation.uninterrupted(() -> {
+            await(scheduler, onInterrupt);
+            return true;
+        }));
     }
 
     /** Waits on a thread of its own, since the cleanup that it waits for may need the blocking pool. */
@@ -78,7 +86,7 @@ public final class Termination {
     private static void awaitOrAbandon(SchedulerCore scheduler, Runnable onInterrupt) {
         boolean interrupted = false;
         long grace = TimeUnit.NANOSECONDS.convert(scheduler.settings.shutdownGrace());
-        long ended = -1;
+        long progress = -1;
         long abandonAt = 0;
         long countSpawnsUntil = SchedulerClock.NEVER;
         long spawned = 0;
@@ -96,8 +104,9 @@ public final class Termination {
                     spawned = tasks.getEndedTasks() + tasks.getLiveTasks();
                     countSpawnsUntil = Math.min(countSpawnsUntil, TimeSource.REAL.deadlineAfter(grace));
                 }
-                long endedNow = Math.min(tasks.getEndedTasks(), spawned);
-                if (endedNow != ended) {
+                // Being told counts too, once for each task: in a crowd, all may begin their cleanup before any ends.
+                long progressNow = Math.min(tasks.getEndedTasks(), spawned) + scheduler.lifecycle.tasksTold();
+                if (progressNow != progress) {
                     abandonAt = TimeSource.REAL.deadlineAfter(grace);
                     extended = false;
                 } else if (TimeSource.REAL.nanoTime() >= abandonAt) {
@@ -106,7 +115,7 @@ public final class Termination {
                     abandonAt = TimeSource.REAL.deadlineAfter(Math.max(grace, TIME_TO_FREE_NANOS));
                     extended = true;
                 }
-                ended = endedNow;
+                progress = progressNow;
             } catch (InterruptedException _) {
                 interrupted = true;
                 onInterrupt.run();

@@ -36,6 +36,9 @@ public final class Cancellation {
     /** The innermost open region. Only the waiter writes it. */
     volatile @Nullable CancelRegion innermost;
 
+    /** Set by the shutdown that finds this task, and cleared under the lock when the task is next told. */
+    volatile boolean hearingIsProgress;
+
     Cancellation(Waiter waiter) {
         this.waiter = waiter;
     }
@@ -70,7 +73,7 @@ public final class Cancellation {
         if (waiter.scheduler != null) waiter.scheduler.lifecycle.finishCancelling();
         lock.lock();
         try {
-            level.tell(depth());
+            markTold();
             publish();
         } finally {
             lock.unlock();
@@ -127,6 +130,14 @@ public final class Cancellation {
         }
         if (actions == null && !CancelBatch.isOpenIn(canceller)) wake(toInterrupt, claimed, hidden);
         else wakeAfter(actions, canceller, toInterrupt, claimed, hidden);
+    }
+
+    /** Under the lock. */
+    private void markTold() {
+        level.tell(depth());
+        if (!hearingIsProgress || waiter.scheduler == null) return;
+        hearingIsProgress = false;
+        waiter.scheduler.lifecycle.noteTaskTold();
     }
 
     /** Under the lock: makes the waiter's attention bits match the current level. */
@@ -212,7 +223,7 @@ public final class Cancellation {
         try {
             if (level != seen || !seen.owesWaitAnInterrupt()) return false;
             seen.endedWait = Arrays.asList(stack);
-            seen.tell(depth());
+            markTold();
             publish();
             interruptsInFlight = interruptsInFlight + 1;
         } finally {

@@ -29,7 +29,10 @@ public final class ColdState {
     /** What keeps a shutdown from this task; written under the lock of {@link Shelters}. */
     volatile Shelters.@Nullable Shelter shelteredBy;
 
-    /** The shelter of the tasks that it spawns in its present {@code uncancellable} block. */
+    /**
+     * The shelter of the tasks that it spawns in its present {@code uncancellable} block. Another task may put a larger
+     * one in its place, under the lock of {@link Shelters}.
+     */
     Shelters.@Nullable Shelter ownShelter;
 
     /** Whether its scheduler's shutdown was the first to cancel this task. */

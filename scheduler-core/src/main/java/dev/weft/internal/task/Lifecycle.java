@@ -5,6 +5,7 @@ import dev.weft.internal.time.CoarseClock;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +46,7 @@ public final class Lifecycle {
     private final CountDownLatch stoppingOrFinished = new CountDownLatch(1);
     private final CountDownLatch finished = new CountDownLatch(1);
     private final Latch end = Latch.external("Scheduler");
+    private final AtomicLong tasksTold = new AtomicLong();
     private volatile boolean allCancelled;
     private volatile boolean abandoned;
     private volatile @Nullable Supplier<DeadlockException> deadlock;
@@ -134,9 +136,22 @@ public final class Lifecycle {
     /** For the dispatcher: cancels tasks and only then wakes them. It stops early if another thread got through first. */
     public void cancelTogether(List<TaskState> tasks, boolean areAll) {
         CancelBatch.run(() -> {
-            for (int i = 0; i < tasks.size() && !allCancelled; i++) tasks.get(i).cancelForShutdown();
+            for (int i = 0; i < tasks.size() && !allCancelled; i++) {
+                TaskState task = tasks.get(i);
+                task.cold().cancellation.hearingIsProgress = true;
+                task.cancelForShutdown();
+            }
             if (areAll) noteAllCancelled();
         });
+    }
+
+    /** Returns how many of the tasks that the shutdown found have since been told of their cancellation. */
+    public long tasksTold() {
+        return tasksTold.get();
+    }
+
+    void noteTaskTold() {
+        tasksTold.incrementAndGet();
     }
 
     public void noteAllCancelled() {

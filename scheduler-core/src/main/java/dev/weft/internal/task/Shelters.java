@@ -3,7 +3,8 @@ package dev.weft.internal.task;
 import dev.weft.internal.util.TinyLock;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.Objects;
+import java.util.SequencedSet;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a shutdown from the tasks that were spawned under {@code uncancellable}, and their descendants, until it ends. */
@@ -14,7 +15,12 @@ final class Shelters {
 
     /** The tasks that one task's outermost {@code uncancellable} block spares. */
     static final class Shelter {
-        private final Set<TaskState> tasks = new LinkedHashSet<>();
+        private final SequencedSet<TaskState> tasks = new LinkedHashSet<>();
+        private ColdState owner;
+
+        private Shelter(ColdState owner) {
+            this.owner = owner;
+        }
     }
 
     private final TinyLock lock = Waiter.newLock();
@@ -28,7 +34,7 @@ final class Shelters {
     void admit(TaskState task, ColdState spawner) {
         boolean shielded = spawner.cancellation.isShielded();
         if (!shielded && spawner.shelteredBy == null) return;
-        if (shielded && spawner.ownShelter == null) spawner.ownShelter = new Shelter();
+        if (shielded && spawner.ownShelter == null) spawner.ownShelter = new Shelter(spawner);
         lock.lock();
         try {
             move(task, shielded ? spawner.ownShelter : spawner.shelteredBy);
@@ -42,14 +48,18 @@ final class Shelters {
      * it is in one. Otherwise a shutdown may cancel them from now on.
      */
     void close(ColdState owner) {
-        Shelter ended = owner.ownShelter;
-        if (ended == null) return;
-        owner.ownShelter = null;
+        if (owner.ownShelter == null) return;
         List<TaskState> released;
         lock.lock();
         try {
+            Shelter ended = Objects.requireNonNull(owner.ownShelter);
+            owner.ownShelter = null;
+            if (owner.shelteredBy instanceof Shelter outer) {
+                merge(ended, outer);
+                return;
+            }
             released = List.copyOf(ended.tasks);
-            for (TaskState task : released) move(task, owner.shelteredBy);
+            for (TaskState task : released) move(task, null);
         } finally {
             lock.unlock();
         }
@@ -57,6 +67,20 @@ final class Shelters {
             lifecycle.finishCancelling();
             CancelBatch.run(() -> released.forEach(TaskState::cancelForShutdown));
         }
+    }
+
+    /** Under the lock. The smaller set moves, or the tasks of deeply nested blocks would move once for each block. */
+    private static void merge(Shelter ended, Shelter outer) {
+        if (ended.tasks.size() <= outer.tasks.size()) {
+            for (TaskState task : List.copyOf(ended.tasks)) move(task, outer);
+            return;
+        }
+        for (TaskState task : outer.tasks.reversed()) {
+            ended.tasks.addFirst(task);
+            task.cold().shelteredBy = ended;
+        }
+        ended.owner = outer.owner;
+        outer.owner.ownShelter = ended;
     }
 
     /** In a task that is ending. */

@@ -1,0 +1,82 @@
+package dev.weft.internal.calls;
+
+import dev.weft.internal.task.GuardState;
+import dev.weft.internal.task.Latch;
+import dev.weft.internal.task.Waiter;
+import dev.weft.internal.util.TinyLock;
+import dev.weft.spi.SchedulerClock;
+import dev.weft.spi.WaitDescription;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * The one callback that all who await a future share. Taking a callback off a future walks all of its others, so with one
+ * for each waiter, cancelling them would take quadratic time.
+ */
+final class AwaitedFuture {
+    // Invariant: under LOCK, a future is in the table exactly while it has waiters.
+    // The first waiter adds the callback before it leaves, and the last to leave removes it.
+    private static final int LARGEST_TABLE_KEPT = 1024;
+    private static final TinyLock LOCK = Waiter.newLock();
+
+    private static Map<CompletableFuture<?>, AwaitedFuture> table = new IdentityHashMap<>();
+    private static boolean oversized;
+
+    private final Latch completed = new Latch(GuardState.unnumbered("CompletionStage", AwaitedFuture::describe));
+    private final CompletableFuture<Boolean> givenUp = new CompletableFuture<>();
+    private int waiters = 1;
+
+    private AwaitedFuture() {}
+
+    /** Waits until the future is done. The caller has passed its checkpoint. */
+    static void await(CompletableFuture<?> future, Waiter caller) {
+        var own = new AwaitedFuture();
+        AwaitedFuture shared = own.joinOthers(future);
+        try {
+            if (shared == own) own.listenTo(future);
+            shared.completed.await(caller, TaskCalls.AWAIT, SchedulerClock.NEVER);
+        } finally {
+            if (shared.leave(future)) shared.givenUp.complete(true);
+        }
+    }
+
+    /** A cancelled wait must not leave its callback on the future. Only anyOf removes one, when another source wins. */
+    private void listenTo(CompletableFuture<?> future) {
+        var _ = CompletableFuture.anyOf(future, givenUp).whenComplete((_, _) -> completed.open());
+    }
+
+    /** Returns that of the future's earlier waiters, or else this one. */
+    private AwaitedFuture joinOthers(CompletableFuture<?> future) {
+        LOCK.lock();
+        try {
+            AwaitedFuture earlier = table.putIfAbsent(future, this);
+            oversized |= table.size() > LARGEST_TABLE_KEPT;
+            if (earlier == null) return this;
+            earlier.waiters++;
+            return earlier;
+        } finally {
+            LOCK.unlock();
+        }
+    }
+
+    /** Returns whether the caller was the last waiter. */
+    private boolean leave(CompletableFuture<?> future) {
+        LOCK.lock();
+        try {
+            if (--waiters > 0) return false;
+            table.remove(future);
+            if (oversized && table.isEmpty()) {
+                table = new IdentityHashMap<>(); // it never shrinks by itself
+                oversized = false;
+            }
+            return true;
+        } finally {
+            LOCK.unlock();
+        }
+    }
+
+    private static void describe(WaitDescription wait) {
+        wait.hint("something must complete the future on every path, also when it fails.");
+    }
+}
