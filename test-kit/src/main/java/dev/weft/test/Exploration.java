@@ -1,13 +1,16 @@
 package dev.weft.test;
 
+import java.util.List;
 /** A search in which no schedule failed. */
 public final class Exploration {
     private final int runs;
     private final boolean exhausted;
+    private final List<String> escapes;
 
-    Exploration(int runs, boolean exhausted) {
+    Exploration(int runs, boolean exhausted, List<String> escapes) {
         this.runs = runs;
-        this.exhausted = exhausted;
+        this.exhausted = exhausted && escapes.isEmpty();
+        this.escapes = escapes;
     }
 
     /** Returns how many times the body ran. */
@@ -15,13 +18,22 @@ public final class Exploration {
         return runs;
     }
 
-    /** Returns whether an {@linkplain Explorer.Options#exhaustive exhaustive} search tried every one of its schedules. */
+    /**
+     * Returns whether an {@linkplain Explorer.Options#exhaustive exhaustive} search tried every one of its schedules.
+     * It is false if something escaped the search, such as a real thread, which {@link #toString} then names.
+     */
     public boolean exhausted() {
         return exhausted;
     }
 
     @Override
     public String toString() {
-        return Words.count(runs, "schedule") + " passed" + (exhausted ? ", which are all that the bound allows" : "");
+        return Words.count(runs, "schedule") + " passed" + (exhausted ? ", which are all that the bound allows" : "")
+                + (escapes.isEmpty() ? "" : ", but" + tell(escapes));
+    }
+
+    /** Returns the end of a sentence, and a line for each escape. */
+    static String tell(List<String> escapes) {
+        return " this escaped the search:\n      " + String.join("\n      ", escapes);
     }
 }

@@ -1,5 +1,6 @@
 package dev.weft.test;
 
+import dev.weft.test.internal.agent.Agent;
 import dev.weft.Task;
 import dev.weft.internal.sim.Choice;
 import dev.weft.internal.sim.Chooser;
@@ -100,6 +101,11 @@ class Pilot implements Chooser {
             random = token.random();
         }
         return random;
+    }
+
+    @Override
+    public final String howToLoadAgent() {
+        return Agent.howToLoad();
     }
 
     @Override

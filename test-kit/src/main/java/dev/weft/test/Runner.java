@@ -1,5 +1,6 @@
 package dev.weft.test;
 
+import java.util.List;
 import dev.weft.Body;
 import dev.weft.internal.sim.Simulator;
 import dev.weft.internal.sim.Simulator.Detail;
@@ -24,7 +25,7 @@ final class Runner {
     final Plan plan;
     private final Body<?> body;
     private final Runnable betweenRuns;
-    private @Nullable Simulator simulator;
+    private volatile @Nullable Simulator simulator;
     private @Nullable HeldMonitors monitors;
     private volatile boolean stopped;
     private volatile @Nullable Pilot pilot;
@@ -53,6 +54,16 @@ final class Runner {
         Ending ending = Objects.requireNonNull(simulator).run(body, plan.rulesOf(next.token), next, detail, trace);
         if (stopped || ending.trouble() == Trouble.INTERFERENCE) throw new Stopped(ending.failure());
         return ending;
+    }
+
+    /** From any thread: returns what has escaped the runs so far. */
+    List<String> escapes() {
+        return simulator instanceof Simulator started ? started.escapes() : List.of();
+    }
+
+    /** Returns how many threads the runs have left on monitors, whose memory never comes back. */
+    int strandedThreads() {
+        return Objects.requireNonNull(simulator).strandedThreads();
     }
 
     /** From any thread: lets no further run begin. */

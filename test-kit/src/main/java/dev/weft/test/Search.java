@@ -49,7 +49,7 @@ final class Search {
         if (token != null) {
             Finding finding = replay(token);
             if (finding != null) return new Result(null, finding);
-            if (!plan.replayIsOffered) return new Result(new Exploration(1, false), null);
+            if (!plan.replayIsOffered) return passed(1, false);
             warn.accept("-Dweft.replay=" + token + " shows no failure here, so the search runs as usual. The token is"
                     + " another test's, or the code has changed.");
         }
@@ -65,7 +65,8 @@ final class Search {
             Ending ending = runner.run(pilot, Detail.REPORT);
             if (ending.failure() != null) return new Result(null, explain(pilot.schedule(), ending));
             int difference = run > 1 && repeatsItself ? steps.firstDifference(earlier, tree != null) : -1;
-            if (difference >= 0) {
+            // What has escaped differs from run to run by its nature, and the result names it.
+            if (difference >= 0 && runner.escapes().isEmpty()) {
                 String fact = "the body is nondeterministic: under the same choices, "
                         + steps.describeDifference(earlier, difference);
                 // A sample is still a sample, but a tree that changes while it is walked proves nothing.
@@ -76,9 +77,15 @@ final class Search {
                 warn.accept("in run " + run + ", " + fact + ". A failure may not replay.");
                 repeatsItself = false;
             }
-            if (tree != null && !tree.advance()) return new Result(new Exploration(run, !tree.wasCut()), null);
-            if (run == plan.runs) return new Result(new Exploration(run, false), null);
+            if (tree != null && !tree.advance()) return passed(run, !tree.wasCut());
+            if (run == plan.runs) return passed(run, false);
         }
+    }
+
+    private Result passed(int runs, boolean exhausted) {
+        var exploration = new Exploration(runs, exhausted, runner.escapes());
+        if (!runner.escapes().isEmpty()) warn.accept(exploration.toString());
+        return new Result(exploration, null);
     }
 
     private Steps nextSteps() {

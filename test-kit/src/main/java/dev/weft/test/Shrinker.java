@@ -20,6 +20,9 @@ final class Shrinker {
     private static final long STEPS_PER_PHASE = 1_000_000;
     private static final long MOST_NANOS = 10_000_000_000L;
 
+    /** Nothing unwinds a deadlock on the JVM's own monitors, so each rerun of one leaves its threads behind. */
+    private static final int MOST_STRANDED_THREADS = 500;
+
     private final Runner runner;
     private final Token token;
     private final Symptom symptom;
@@ -110,6 +113,9 @@ final class Shrinker {
     }
 
     private boolean mayGoOn() {
-        return runsLeft > 0 && stepsLeft > 0 && System.nanoTime() - start < MOST_NANOS;
+        return runsLeft > 0
+                && stepsLeft > 0
+                && runner.strandedThreads() < MOST_STRANDED_THREADS
+                && System.nanoTime() - start < MOST_NANOS;
     }
 }

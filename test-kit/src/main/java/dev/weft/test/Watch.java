@@ -1,5 +1,6 @@
 package dev.weft.test;
 
+import java.util.List;
 import dev.weft.Body;
 import dev.weft.Weft;
 import dev.weft.internal.sim.Simulator;
@@ -24,9 +25,6 @@ final class Watch {
     private static final long UNWINDING_NANOS = 1_000_000_000;
     private static final long LONGEST_LOG_GAP_NANOS = 60_000_000_000L;
 
-    private static final String HINT_ON_STALL =
-            "\n  Hint: no other task runs, and time stands still, while one blocks in the JDK or spins on a field."
-                    + "\n      Wait with Weft's primitives. If it is just slow, raise stallLimit.";
     private static final String HINT_ON_AWAIT =
             "\n  Hint: it is stuck in await: nothing has completed the future, and no task is left that could run."
                     + "\n      Complete the future on every path, also when the work fails. If a thread outside the"
@@ -67,7 +65,7 @@ final class Watch {
             var cancelled = new CancellationException("The exploration was interrupted in run "
                     + runner.present().run() + " (seed " + runner.present().seed() + ")");
             if (runner.firstFinding() instanceof Finding finding)
-                cancelled.addSuppressed(FailureReport.of(plan, finding));
+                cancelled.addSuppressed(report(finding));
             stop(simulator, cancelled);
             Thread.currentThread().interrupt();
             throw cancelled;
@@ -82,7 +80,7 @@ final class Watch {
             Search.Result result =
                     new Search(runner, warning -> chores.add(() -> log().warn("{}{}", subject(), warning))).run();
             chores.add(() -> {
-                if (result.failed() != null) throw FailureReport.of(plan, result.failed());
+                if (result.failed() != null) throw report(result.failed());
                 passed = result.passed();
             });
         } catch (Runner.Stopped stopped) {
@@ -123,7 +121,7 @@ final class Watch {
         String who = holdup == null ? "the run" : Words.name(holdup.task());
         var stall = new IllegalStateException(who + " has made no Weft call for " + Words.time(plan.stallLimitNanos)
                 + " of real time" + (holdup == null ? "" : Words.at(holdup.stack()))
-                + (holdup != null && isInAwait(holdup) ? HINT_ON_AWAIT : HINT_ON_STALL));
+                + (holdup != null && isInAwait(holdup) ? HINT_ON_AWAIT : hintOnStall()));
         if (holdup != null) stall.setStackTrace(holdup.stack());
         ExplorationFailure failure = interference(stall);
         stop(simulator, stall);
@@ -136,6 +134,13 @@ final class Watch {
                         && frame.getMethodName().equals("await"));
     }
 
+    private String hintOnStall() {
+        boolean simulatesWaits = runner.present().jdk() == Simulator.Jdk.THREADS;
+        return "\n  Hint: time stands still while a task spins on a field, or waits for something that may be real."
+                + (simulatesWaits ? "" : "\n      If another task is to end its wait in the JDK, add jdkThreads().")
+                + "\n      If it is just slow, raise stallLimit.";
+    }
+
     /** A breakpoint looks just like a stall. */
     private static boolean isDebugged() {
         return ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
@@ -144,12 +149,18 @@ final class Watch {
 
     private ExplorationFailure interference(Throwable cause) {
         Finding first = runner.firstFinding();
-        if (first == null) return FailureReport.of(plan, new Finding(runner.present(), cause, ""));
+        if (first == null) return report(new Finding(runner.present(), cause, ""));
         String why =
                 "\n  The schedule is not shrunk, because a rerun was held up or disturbed. See the suppressed failure.";
-        ExplorationFailure failure = FailureReport.of(plan, new Finding(first.token(), first.failure(), why));
+        ExplorationFailure failure = report(new Finding(first.token(), first.failure(), why));
         failure.addSuppressed(cause);
         return failure;
+    }
+
+    private ExplorationFailure report(Finding finding) {
+        List<String> escapes = runner.escapes();
+        String account = finding.account() + (escapes.isEmpty() ? "" : "\n  Note:" + Exploration.tell(escapes));
+        return FailureReport.of(plan, new Finding(finding.token(), finding.failure(), account, finding.trace()));
     }
 
     /** Cancels the tasks so that their finally blocks run, and gives up on those that do not react. */

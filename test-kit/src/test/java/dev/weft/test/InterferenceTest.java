@@ -28,7 +28,6 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.ReentrantLock;
 import org.junit.jupiter.api.Test;
 
 /** What a simulation cannot control ends the test, with the user's line. */
@@ -84,25 +83,6 @@ class InterferenceTest {
         assertThat(stallOf(backend, InterferenceTest::awaitForEver))
                 .hasMessageContainingAll("InterferenceTest.awaitForEver(", "it is stuck in await")
                 .hasMessageNotContaining("spins");
-    }
-
-    private static void sleepHolding(ReentrantLock lock) {
-        lock.lock();
-        try {
-            sleep(ofMillis(1));
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    @Test
-    void aJdkLockHeldAcrossASwitchIsNamed() {
-        var failure = stallOf(Backend.VIRTUAL, () -> {
-            var lock = new ReentrantLock();
-            go(() -> sleepHolding(lock));
-            sleepHolding(lock);
-        });
-        assertThat(failure).hasMessageContaining("InterferenceTest.sleepHolding(");
     }
 
     private static void sendFromOutside(Chan<Integer> results) {

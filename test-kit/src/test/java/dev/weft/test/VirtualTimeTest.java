@@ -173,7 +173,7 @@ class VirtualTimeTest {
     }
 
     @OnCarrierBackends
-    void realWorkStopsTheClockAndEveryOtherTask(Backend backend) {
+    void realWorkStopsTheClockAndABlockingCallStopsEveryOtherTask(Backend backend) {
         on(backend).runs(1).explore(() -> {
             var other = go(() -> {});
             try (var context = Context.background().withTimeout(ofSeconds(100))) {
@@ -183,8 +183,8 @@ class VirtualTimeTest {
                 }));
                 assertThat(answer).isEqualTo("done");
             }
-            Thread.sleep(5);
             assertThat(other.isDone()).isFalse();
+            Thread.sleep(5);
             assertThat(now()).isEqualTo(START);
         });
     }

@@ -32,6 +32,11 @@ public interface FiberTask extends EngineTask, Executor {
      */
     boolean requestResume();
 
+    /** Returns whether a simulation has made a task of the virtual thread, constructed in this task, that is starting. */
+    default boolean adoptsChild(Runnable step) {
+        return false;
+    }
+
     @Override
     default void execute(Runnable runnable) {
         ((VirtualEngine) engine()).schedule(this, runnable);

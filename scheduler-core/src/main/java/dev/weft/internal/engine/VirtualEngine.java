@@ -49,7 +49,7 @@ public final class VirtualEngine extends CarrierEngine {
             if (!resuming && !keptTurns.wakes(task) && !task.requestResume()) release(task);
         } else if (own == null) {
             task.fiber(runnable);
-        } else {
+        } else if (!task.adoptsChild(runnable)) {
             ChildThreads.handOver(runnable);
         }
     }

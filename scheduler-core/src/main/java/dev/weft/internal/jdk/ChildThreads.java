@@ -5,6 +5,7 @@ import static java.lang.invoke.MethodType.methodType;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,11 +22,31 @@ public final class ChildThreads {
      */
     public static void handOver(Runnable step) {
         try {
-            Internals.useDefaultScheduler(step);
+            if (threadOf(step) instanceof Thread child) move(child, VirtualThreads.defaultScheduler());
         } catch (Throwable _) {
             // With the heap or the stack full the thread must still run. It then comes back here for its next step.
         }
         VirtualThreads.defaultScheduler().execute(step);
+    }
+
+    /** Returns the thread that a runnable resumes, or null if the runnable is not the JDK's. */
+    static @Nullable Thread threadOf(Runnable step) {
+        try {
+            return Internals.threadOf(step);
+        } catch (IllegalAccessException e) {
+            throw JdkAccess.unchecked(e);
+        }
+    }
+
+    /** Has the JDK hand a virtual thread to another executor from now on. */
+    public static void move(Thread child, Executor executor) {
+        // The check keeps the write from any object that lacks the field.
+        if (VirtualThreads.executorOf(child) == null) return;
+        try {
+            Internals.SET_EXECUTOR.invokeExact((Object) child, (Object) executor);
+        } catch (Throwable e) {
+            throw JdkAccess.unchecked(e);
+        }
     }
 
     private static final class Internals {
@@ -49,17 +70,14 @@ public final class ChildThreads {
         }
 
         /** A thread's runnable is a method reference, whose one field holds that thread. */
-        static void useDefaultScheduler(Runnable step) throws Throwable {
+        static @Nullable Thread threadOf(Runnable step) throws IllegalAccessException {
             Field captured = threadOfStep;
             if (captured == null) {
                 captured = step.getClass().getDeclaredFields()[0];
                 captured.setAccessible(true);
                 threadOfStep = captured;
             }
-            // The check keeps the write from any object that lacks the field.
-            if (captured.get(step) instanceof Thread child && VirtualThreads.executorOf(child) != null) {
-                SET_EXECUTOR.invokeExact((Object) child, (Object) VirtualThreads.defaultScheduler());
-            }
+            return captured.get(step) instanceof Thread thread ? thread : null;
         }
     }
 }

@@ -33,4 +33,12 @@ public final class JdkCalls {
         String type = stack.getFirst().getClassName();
         return type.startsWith("sun.nio.ch.") && !type.contains("File");
     }
+
+    /** In whoever starts a thread: returns whether it is one of the JVM's services, which run none of the program's code. */
+    public static boolean isStartOfService(Thread thread) {
+        if (!thread.isVirtual()) return thread.getClass().getName().equals("jdk.internal.misc.InnocuousThread");
+        return thread.getName().contains("Poller")
+                && StackWalker.getInstance()
+                        .walk(frames -> frames.anyMatch(frame -> frame.getClassName().startsWith("sun.nio.ch.Poller")));
+    }
 }

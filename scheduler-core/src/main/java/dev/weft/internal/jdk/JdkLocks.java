@@ -1,5 +1,8 @@
 package dev.weft.internal.jdk;
 
+import java.lang.invoke.VarHandle;
+import java.util.stream.Stream;
+import java.util.Collection;
 import static java.lang.invoke.MethodType.methodType;
 
 import java.lang.invoke.MethodHandle;
@@ -47,9 +50,33 @@ public final class JdkLocks {
     }
 
     /** Returns whether threads that wait for one of the two locks have this as their blocker. */
-    static boolean isLock(Object blocker) {
+    public static boolean isLock(Object blocker) {
         Class<?> host = blocker.getClass().getNestHost();
         return host == ReentrantLock.class || host == ReentrantReadWriteLock.class;
+    }
+
+    /** Like {@link #ownerOf}, or else a thread that holds the lock for reading, if one is known. Needs {@link #USABLE}. */
+    public static @Nullable Thread holderOf(Object lock) {
+        Thread owner = ownerOf(lock);
+        return owner == null && hasReaders(lock) ? (Thread) Internals.FIRST_READER.get(lock) : owner;
+    }
+
+    /** Returns whether the blocker's lock is held for reading. Needs {@link #USABLE}. */
+    public static boolean hasReaders(Object lock) {
+        try {
+            return lock.getClass().getNestHost() == ReentrantReadWriteLock.class
+                    && (int) Internals.READERS.invokeExact(lock) > 0;
+        } catch (Throwable e) {
+            throw JdkAccess.unchecked(e);
+        }
+    }
+
+    /** Returns the threads that are queued for the blocker's lock ahead of one. */
+    public static Stream<Thread> queuedAhead(Object lock, Thread thread) {
+        Collection<Thread> lastFirst = lock instanceof AbstractQueuedSynchronizer narrow
+                ? narrow.getQueuedThreads()
+                : ((AbstractQueuedLongSynchronizer) lock).getQueuedThreads();
+        return lastFirst.stream().dropWhile(each -> each != thread).skip(1);
     }
 
     /** Returns the synchronizer behind a condition, and any other blocker as it is. Needs {@link #USABLE}. */
@@ -68,6 +95,8 @@ public final class JdkLocks {
 
     private static final class Internals {
         static final MethodHandle OWNER;
+        static final MethodHandle READERS;
+        static final VarHandle FIRST_READER;
         static final MethodHandle LOCK_OF_CONDITION;
         static final MethodHandle LOCK_OF_LONG_CONDITION;
 
@@ -76,6 +105,10 @@ public final class JdkLocks {
                 Class<?> ownable = AbstractOwnableSynchronizer.class;
                 OWNER = JdkPackages.lookupIn(ownable.getName())
                         .findVirtual(ownable, "getExclusiveOwnerThread", methodType(Thread.class));
+                var shared = JdkPackages.lookupIn(ReentrantReadWriteLock.class.getName() + "$Sync");
+                READERS = shared.findVirtual(shared.lookupClass(), "getReadLockCount", methodType(int.class))
+                        .asType(methodType(int.class, Object.class));
+                FIRST_READER = shared.findVarHandle(shared.lookupClass(), "firstReader", Thread.class);
                 LOCK_OF_CONDITION = outerOf(AbstractQueuedSynchronizer.ConditionObject.class);
                 LOCK_OF_LONG_CONDITION = outerOf(AbstractQueuedLongSynchronizer.ConditionObject.class);
             } catch (ReflectiveOperationException e) {

@@ -1,5 +1,6 @@
 package dev.weft.internal.jdk;
 
+import java.lang.invoke.VarHandle;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ForkJoinPool;
@@ -68,5 +69,28 @@ public final class JdkPools {
         return stack.length > 1
                 && stack[0].getMethodName().equals("park")
                 && stack[1].getClassName().equals(delayThread.getClass().getName());
+    }
+
+    /**
+     * On a carrier: returns whether its tasks may have given a job to a ForkJoinPool since the last call. That leaves
+     * a hash on the carrier, as only the first use of ThreadLocalRandom and contention on a counter also do.
+     */
+    public static boolean takeSignOfSubmission() {
+        if ((int) Probe.HASH.get(Thread.currentThread()) == 0) return false;
+        Probe.HASH.set(Thread.currentThread(), 0);
+        return true;
+    }
+
+    private static final class Probe {
+        static final VarHandle HASH;
+
+        static {
+            try {
+                HASH = JdkPackages.lookupIn(Thread.class.getName())
+                        .findVarHandle(Thread.class, "threadLocalRandomProbe", int.class);
+            } catch (ReflectiveOperationException e) {
+                throw new LinkageError("java.lang.Thread has changed", e);
+            }
+        }
     }
 }

@@ -1,5 +1,6 @@
 package dev.weft.internal.jdk;
 
+import java.util.stream.Stream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -75,6 +76,32 @@ public final class JdkWaits {
 
     private static boolean isWeftsOwnPark(StackTraceElement called, String caller) {
         return called.getClassName().equals(LockSupport.class.getName()) && caller.startsWith("dev.weft.internal.");
+    }
+
+    /** Returns whether a thread with this stack is in {@code Thread.sleep}. */
+    public static boolean isSleep(StackTraceElement[] stack) {
+        return jdkFrames(stack)
+                .anyMatch(frame -> frame.getClassName().equals(Thread.class.getName())
+                        && frame.getMethodName().equals("sleep"));
+    }
+
+    /** Returns whether a thread with this stack waits for a socket, a pipe or a selector. */
+    public static boolean isForSocket(StackTraceElement[] stack) {
+        return jdkFrames(stack).anyMatch(frame -> frame.getClassName().startsWith("sun.nio.ch."));
+    }
+
+    /** Returns whether a thread with this stack waits in an executor's {@code close}. */
+    public static boolean isForPoolToClose(StackTraceElement[] stack) {
+        return jdkFrames(stack).anyMatch(frame -> frame.getMethodName().equals("close"));
+    }
+
+    /** Returns whether a thread with this stack is a pool's worker that waits for a job. */
+    public static boolean isForJob(StackTraceElement[] stack) {
+        return jdkFrames(stack).anyMatch(frame -> frame.getMethodName().equals("getTask"));
+    }
+
+    private static Stream<StackTraceElement> jdkFrames(StackTraceElement[] stack) {
+        return Arrays.stream(stack).takeWhile(JdkWaits::isJdk);
     }
 
     /** Returns whether an exception comes from the place in the program at which a wait's stack was taken. */

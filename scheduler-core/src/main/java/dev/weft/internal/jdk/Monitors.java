@@ -78,7 +78,8 @@ final class Monitors {
         return Internals.STATE.compareAndSet(virtual, fromState, toState);
     }
 
-    private static @Nullable View read(Thread thread) {
+    /** Like {@link #of}, for a thread that nobody can mount or unmount meanwhile. */
+    static @Nullable View read(Thread thread) {
         try {
             Object snapshot = Internals.SNAPSHOT.invoke(thread);
             if (snapshot == null) return null;

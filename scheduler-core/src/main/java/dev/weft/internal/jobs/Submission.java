@@ -1,5 +1,14 @@
 package dev.weft.internal.jobs;
 
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.CancellationException;
+import dev.weft.internal.calls.TaskCalls;
+import dev.weft.internal.task.GuardState;
+import dev.weft.internal.task.Latch;
+import dev.weft.spi.SchedulerClock;
+import dev.weft.spi.Operation;
 import dev.weft.Task;
 import dev.weft.ValueBody;
 import dev.weft.internal.task.JobOwner;
@@ -17,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Submission<T extends @Nullable Object> extends CompletableFuture<T> {
     // Nobody else has the future until task is set.
+
+    private static final Operation GET = Operation.cancellable("get");
+    private static final Operation JOIN = Operation.uncancellable("join");
     private volatile @Nullable TaskState task;
 
     private volatile boolean stopsTask;
@@ -39,13 +51,17 @@ public final class Submission<T extends @Nullable Object> extends CompletableFut
         }
     };
 
-    private Submission() {}
+    private final boolean simulated;
+
+    private Submission(boolean simulated) {
+        this.simulated = simulated;
+    }
 
     /** Spawns the body, and returns its future. */
     public static <T extends @Nullable Object> CompletableFuture<T> submit(
             SchedulerCore scheduler, ValueBody<T, ?> body) {
         Objects.requireNonNull(body, "the task's body is null");
-        var future = new Submission<T>();
+        var future = new Submission<T>(scheduler.isSimulated());
         Task spawned = scheduler.spawn(Waiter.ofCaller(), null, () -> future.run(body), future.owner);
         future.task = TaskState.of(spawned);
         if (future.isDone()) future.task = null;
@@ -54,6 +70,54 @@ public final class Submission<T extends @Nullable Object> extends CompletableFut
 
     private void run(ValueBody<T, ?> body) throws Exception {
         if (!isCancelled() || stopsTask) complete(body.call());
+    }
+
+    // A simulation cannot tell who will complete a future, and so lets no time pass while a task waits for one. Here
+    // it is a task, so the wait is made a Weft wait.
+
+    @Override
+    public T get() throws InterruptedException, ExecutionException {
+        if (needsWeftWait()) awaitInterruptibly(SchedulerClock.NEVER);
+        return super.get();
+    }
+
+    @Override
+    public T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
+        if (needsWeftWait() && !awaitInterruptibly(Waiter.ofCaller().clock().deadlineAfter(unit.toNanos(timeout)))) {
+            throw new TimeoutException();
+        }
+        return super.get(timeout, unit);
+    }
+
+    @Override
+    public T join() {
+        if (needsWeftWait()) await(JOIN, SchedulerClock.NEVER);
+        return super.join();
+    }
+
+    private boolean needsWeftWait() {
+        return simulated
+                && !isDone()
+                && task instanceof TaskState running
+                && Waiter.ofCaller().scheduler == running.scheduler;
+    }
+
+    private boolean awaitInterruptibly(long deadline) throws InterruptedException {
+        try {
+            return await(GET, deadline);
+        } catch (CancellationException e) {
+            throw TaskCalls.asInterruption(e);
+        }
+    }
+
+    private boolean await(Operation operation, long deadline) {
+        var done = new Latch(GuardState.unnumbered("Future", wait -> {
+            if (task instanceof TaskState running) wait.heldBy(running, "computed");
+        }));
+        var _ = whenComplete((_, _) -> done.open());
+        Waiter caller = Waiter.ofCaller();
+        caller.pass(operation, null);
+        return done.await(caller, operation, deadline);
     }
 
     @Override

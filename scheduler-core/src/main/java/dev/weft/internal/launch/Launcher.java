@@ -1,5 +1,6 @@
 package dev.weft.internal.launch;
 
+import dev.weft.internal.task.TaskState;
 import dev.weft.Backend;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.deadlock.DeadlockProof;
@@ -49,6 +50,7 @@ public final class Launcher implements SchedulerCore.Parts {
         var scheduler = new SchedulerCore(settings, mode, backend, clock, new Launcher());
         MemoryReserve.replenish();
         scheduler.lifecycle.start();
+        if (Carrier.taskOfCaller() instanceof TaskState starter) starter.core().dispatcher.launched(scheduler);
         return scheduler;
     }
 

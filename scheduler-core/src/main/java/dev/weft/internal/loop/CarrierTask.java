@@ -1,5 +1,6 @@
 package dev.weft.internal.loop;
 
+import dev.weft.internal.task.Carrier;
 import dev.weft.Body;
 import dev.weft.diagnostics.TaskInfo;
 import dev.weft.internal.engine.CarrierEngine;
@@ -182,7 +183,12 @@ public final class CarrierTask extends TaskState implements FiberTask {
     @Override
     public boolean requestResume() {
         if (!loop.isCallerOnCarrier()) return loop.inbox.push(this);
-        return loop.wake(this);
+        return loop.takesWakeUp(this, false) || loop.wake(this);
+    }
+
+    @Override
+    public boolean adoptsChild(Runnable step) {
+        return Carrier.taskOfCaller() instanceof CarrierTask starter && starter.loop.adopts(starter, step);
     }
 
     @Override

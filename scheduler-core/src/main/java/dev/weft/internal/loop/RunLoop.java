@@ -135,7 +135,7 @@ public class RunLoop extends Dispatcher
     }
 
     /** Queues the tasks that other threads have woken, and runs their commands. */
-    final void takeMail() {
+    protected final void takeMail() {
         inbox.drain(arrive);
     }
 
@@ -156,7 +156,8 @@ public class RunLoop extends Dispatcher
         return carrier.running() == task && untilPoll < 0;
     }
 
-    private void resume(CarrierTask task) {
+    /** Gives a task one turn. */
+    protected void resume(CarrierTask task) {
         if (task.fiber == null && !start(task)) return;
         task.place = CarrierTask.RUNNING;
         if (observer != null) observer.switchedIn(task.handle);
@@ -170,6 +171,7 @@ public class RunLoop extends Dispatcher
         // A reused fiber comes back with another task on it.
         var left = (CarrierTask) Objects.requireNonNull(carrier.running());
         if (sharesThread && Thread.interrupted()) left.raise(Waiter.LEFT_INTERRUPTED);
+        if (observer != null) turnEnds(left);
         carrier.running(null);
         if (observer != null) observer.switchedOut(left.handle);
         if (left.suspended && !left.resumeAgain) {
@@ -178,6 +180,19 @@ public class RunLoop extends Dispatcher
         } else if (left.place != CarrierTask.ENDED) {
             setAside(left);
         }
+    }
+
+    /** Called for an observed task that has just left the carrier, and still counts as running. */
+    protected void turnEnds(CarrierTask task) {}
+
+    /** Hears that a task has been asked to resume. Returns true if this loop will queue it when it sees fit. */
+    protected boolean takesWakeUp(CarrierTask task, boolean fromOutside) {
+        return false;
+    }
+
+    /** In a task that is starting a virtual thread: returns whether this loop has made a task of that thread. */
+    protected boolean adopts(CarrierTask starter, Runnable step) {
+        return false;
     }
 
     /** A task gets its stack only when it first runs, which keeps a burst of spawns small. */
@@ -223,7 +238,7 @@ public class RunLoop extends Dispatcher
     }
 
     /** In a task whose body has ended: forgets it, and returns the next task if that can run on the same fiber. */
-    final @Nullable CarrierTask retire(CarrierTask task) {
+    protected final @Nullable CarrierTask retire(CarrierTask task) {
         task.parkIfAbandoned();
         Object fiber = task.fiber;
         task.place = CarrierTask.ENDED;
@@ -309,13 +324,13 @@ public class RunLoop extends Dispatcher
                 && !finished;
     }
 
-    final void enqueue(CarrierTask task) {
+    protected final void enqueue(CarrierTask task) {
         queue.add(task);
         task.place = CarrierTask.QUEUED;
     }
 
     /** Has a task resumed, in case it can run. Returns false if it has ended. */
-    final boolean wake(CarrierTask task) {
+    protected final boolean wake(CarrierTask task) {
         switch (task.place) {
             case CarrierTask.PARKED -> enqueue(task);
             case CarrierTask.RUNNING -> task.resumeAgain = true;
@@ -331,7 +346,7 @@ public class RunLoop extends Dispatcher
 
     private void arrive(CarrierTask task) {
         if (task.place == CarrierTask.UNADMITTED) admit(task);
-        else if (!wake(task)) release(task);
+        else if (!takesWakeUp(task, true) && !wake(task)) release(task);
     }
 
     private void admit(CarrierTask task) {

@@ -80,7 +80,8 @@ public final class UserFrames {
         return calledByUser ? stack.get(depth - 1) : null;
     }
 
-    private static boolean isJdk(StackTraceElement frame) {
+    /** Returns whether the frame is the JDK's. */
+    public static boolean isJdk(StackTraceElement frame) {
         String module = frame.getModuleName();
         return module != null && (module.startsWith("java.") || module.startsWith("jdk."));
     }

@@ -29,6 +29,12 @@ public interface Chooser extends Observer {
     /** In a task that was passed over: it is about to leave the carrier, ahead of this operation. */
     default void leaving(Task task, Operation operation, @Nullable Guard guard) {}
 
+    /** On the carrier, ahead of the next choice: a task has let go of a monitor to wait in {@code Object.wait}. */
+    default void releasing(Task task) {}
+
+    /** Returns lines, each after a line break, that say how to start the JVM with the agent. */
+    String howToLoadAgent();
+
     /** The clock has moved to this reading. */
     default void advanced(long nanoTime) {}
 

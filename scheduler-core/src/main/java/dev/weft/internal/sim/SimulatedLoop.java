@@ -1,5 +1,9 @@
 package dev.weft.internal.sim;
 
+import dev.weft.internal.task.Carrier;
+import dev.weft.internal.jdk.WaitTimers;
+import dev.weft.internal.jdk.UnmountedThreads;
+import dev.weft.internal.jdk.JdkCalls;
 import dev.weft.Body;
 import dev.weft.internal.calls.TaskCalls;
 import dev.weft.internal.loop.CarrierTask;
@@ -31,17 +35,18 @@ import org.jspecify.annotations.Nullable;
 /** The run loop with a chooser and a virtual clock. Its tasks are observed, so each operation comes here. */
 @SuppressWarnings("ReferenceEquality") // primitives have operations of the same name and kind as the scheduler's own
 final class SimulatedLoop extends RunLoop {
-    // Invariant: what runs next depends only on the program and the picks, and so is the same on both backends. The
-    // JDK's own switches are hidden: a task that leaves the carrier for one is the next to run.
+    // Invariant: what runs next depends only on the program and the picks. A task that leaves the carrier for the JDK
+    // either waits as JdkWait.Kind describes, or its switch is hidden: it is then the next to run.
     // Invariant: picking 0 every time gives the ordinary loop's order, in which no task starves another.
     // A failed run unwinds without the chooser. A task that outlasts one allowance of steps gets an Error at its next
     // operation, and what is left after a second allowance is abandoned.
     private static final Operation SETTLE = Operation.cancellable("settle");
+    private static final Operation JDK_WAIT = Operation.uncancellable("a wait in the JDK");
     private static final long UNWIND_STEPS = 10_000;
     private static final long UNWIND_STEPS_PER_TASK = 100;
     private static final long LAST_STEPS = 4 * Waiter.BUDGET;
 
-    private final SimulatedRun run;
+    final SimulatedRun run;
     private final Rules rules;
     private final Chooser chooser;
     private final TimeSource.Simulated clock;
@@ -50,6 +55,11 @@ final class SimulatedLoop extends RunLoop {
     private @Nullable CarrierTask current;
     private @Nullable Set<CarrierTask> aborted;
     private @Nullable Set<CarrierTask> busy;
+    private @Nullable WaitingTasks waiting; // made on first use, like the next
+    private @Nullable AdoptedThreads threads;
+    private boolean switchIsHidden;
+    private boolean testingSwitch;
+    private boolean sleptForReal;
     private boolean frontIsChosen;
     private boolean failed;
     private int streak; // switch points that the current task has passed in a row
@@ -74,21 +84,167 @@ final class SimulatedLoop extends RunLoop {
     protected @Nullable CarrierTask next() {
         poll();
         CarrierTask last = current;
-        if (last != null && isInJdk(last)) {
+        if (last != null && switchIsHidden) {
             if (last.place() != CarrierTask.QUEUED || !isLive()) return null;
             queue.promote(queue.positionOf(last));
             return queue.poll();
         }
         noticeFailure();
+        queueWoken();
+        if (!frontIsChosen && waiting != null && waiting.needsPause()) waiting.pause();
         if (steps > lastAllowedStep) overrun();
         if (queue.isEmpty()) return null;
         if (!frontIsChosen && last != null) bringToFront(decide(Kind.NEXT, last));
         frontIsChosen = false;
         if (candidates.tiedTasks > 0) candidates.tiedTasks--;
         streak = 0;
-        run.simulator.progress++;
+        // Tasks that poll in real sleeps for something that needs virtual time are a stall.
+        if (!sleptForReal) run.simulator.progress++;
+        sleptForReal = false;
         current = queue.poll();
         return current;
+    }
+
+    @Override
+    protected void resume(CarrierTask task) {
+        if (waiting != null) waiting.beforeResume(task);
+        if (threads != null && !task.isAbandoned()) threads.beforeTurn(task);
+        super.resume(task);
+        switchIsHidden = isInJdk(task) && (testingSwitch || !seesJdk() || task.thread() == null || !leftForJdk(task));
+        if (threads != null && run.hasBodyEnded() && threads.areOnlyDaemonsLeft()) scheduler.lifecycle.stop();
+    }
+
+    private boolean seesJdk() {
+        return rules.jdk() != Simulator.Jdk.HIDDEN;
+    }
+
+    /** Makes a step of a task's switch in the JDK, or returns false if it is to stay hidden. */
+    private boolean leftForJdk(CarrierTask task) {
+        JdkWait wait = waiting().begin(task);
+        if (wait.kind == JdkWait.Kind.HIDDEN) return false;
+        noticeFailure();
+        if (++steps > lastAllowedStep - LAST_STEPS) noteBusy(task);
+        if (wait.inObjectWait) chooser.releasing(task.handle);
+        Operation told = run.recordsSites() ? Operation.uncancellable(wait.describe()) : JDK_WAIT;
+        chooser.operation(task.handle, told, null);
+        if (!failed) chooser.approaching(task.handle, JDK_WAIT, wait.target);
+        boolean stays = (wait.kind == JdkWait.Kind.YIELD || wait.kind == JdkWait.Kind.REAL_SLEEP) && offerAfter(wait);
+        if (!stays && run.recordsSites()) chooser.parking(task.handle, told, null);
+        return true;
+    }
+
+    /** Chooses who runs after a yield or a real sleep, and returns whether that is the same task. */
+    private boolean offerAfter(JdkWait wait) {
+        CarrierTask task = wait.task;
+        sleptForReal = wait.kind == JdkWait.Kind.REAL_SLEEP;
+        wake(task);
+        queue.promote(queue.positionOf(task));
+        queue.poll();
+        queueWoken();
+        if (waiting().needsPause()) waiting().pause();
+        int position = decide(Kind.YIELD, task);
+        enqueue(task);
+        if (position == Candidates.STAY) queue.promote(queue.size() - 1);
+        else bringToFront(position);
+        frontIsChosen = true;
+        return position == Candidates.STAY;
+    }
+
+    private WaitingTasks waiting() {
+        if (waiting == null) waiting = new WaitingTasks(run);
+        return waiting;
+    }
+
+    AdoptedThreads threads() {
+        if (threads == null) threads = new AdoptedThreads(this);
+        return threads;
+    }
+
+    /** On any carrier, whose task is leaving it for a timed wait: returns whether a simulation keeps the timer. */
+    static boolean takesTimer(WaitTimers.Timer timer) {
+        if (!(Carrier.taskOfCaller() instanceof CarrierTask task && task.loop instanceof SimulatedLoop loop)) return false;
+        if (loop.seesJdk()) loop.waiting().take(timer);
+        return loop.seesJdk();
+    }
+
+    @Override
+    protected boolean takesWakeUp(CarrierTask task, boolean fromOutside) {
+        return waiting != null && isLive() && waiting.takesWakeUp(task, fromOutside);
+    }
+
+    private void queueWoken() {
+        if (waiting != null) waiting.queueWoken();
+    }
+
+    void queueAfterJdkWait(CarrierTask task) {
+        wake(task);
+    }
+
+    /** On the carrier, between turns: sleeps for at most so long, and takes in what other threads have sent. */
+    void awaitMail(long nanos) {
+        inbox.await(nanos);
+        takeMail();
+    }
+
+    @Override
+    protected boolean adopts(CarrierTask starter, Runnable step) {
+        if (!isLive() || !(UnmountedThreads.startedBy(step) instanceof Thread thread)) return false;
+        boolean adopted = run.hasJdkThreads()
+                && (threads().isStartingStandIn()
+                        || !(JdkCalls.isStartOfService(thread) || RealThreads.isInClassInitializer()));
+        if (adopted) threads().adopt(starter, thread, step);
+        else run.simulator.escapes.started(thread);
+        return adopted;
+    }
+
+    @Override
+    protected void turnEnds(CarrierTask task) {
+        if (threads != null && !task.isAbandoned() && threads.endIfDead(task)) retire(task);
+    }
+
+    /** Returns the thread that the program knows a task by, or null if it was not started as one. */
+    @Nullable
+    Thread knownThreadOf(CarrierTask task) {
+        return threads == null ? null : threads.knownAs(task);
+    }
+
+    boolean hasThreads() {
+        return threads != null && !threads.isEmpty();
+    }
+
+    /** In a task: returns whether it can leave the carrier, which it cannot inside a static initializer. */
+    boolean canSwitch() {
+        long before = switches();
+        testingSwitch = true;
+        try {
+            engine.stepAside();
+        } finally {
+            testingSwitch = false;
+        }
+        return switches() != before;
+    }
+
+    /** In a task that is about to park or yield, under the agent. Weft's own switches have their own way to end. */
+    void throwIfAborted(CarrierTask task) {
+        if (!isInJdk(task) || testingSwitch) return;
+        // A thread that ignores the interrupt which was to stop it would never leave the carrier again.
+        boolean deaf = run.isStopping() && knownThreadOf(task) != null && Thread.currentThread().isInterrupted();
+        if (deaf || (waiting != null && waiting.takesAbort(task)) || (aborted != null && aborted.add(task))) {
+            throw new WaitAborted(task + " was aborted in the JDK");
+        }
+    }
+
+    @Override
+    public void launched(SchedulerCore other) {
+        run.simulator.escapes.started(other);
+    }
+
+    boolean dependsOnOutsider() {
+        return waiting != null && waiting.dependsOnOutsider();
+    }
+
+    boolean awaitsSignal() {
+        return waiting != null && waiting.awaitsSignal();
     }
 
     private static boolean isInJdk(CarrierTask task) {
@@ -101,14 +257,19 @@ final class SimulatedLoop extends RunLoop {
         noticeFailure();
         // Tasks are described from the loop, where all of their stacks can be walked.
         if (++steps > lastAllowedStep - LAST_STEPS) noteBusy(task);
-        if (steps > lastAllowedStep) task.stepAside();
+        if (steps > lastAllowedStep || (waiting != null && maySwitchAt(operation) && waiting.needsPause())) task.stepAside();
         else run.simulator.progress++;
         if (aborted != null && aborted.add(task)) throw new WaitAborted(task + " was aborted in its loop");
         poll();
+        queueWoken();
         if (!failed) chooser.approaching(task.handle, operation, guard);
         if (operation.kind() == Operation.Kind.IMMEDIATE ? rules.preemptive() : !leavesAnyway(task, operation)) {
             offerTurn(++streak > Waiter.BUDGET ? Kind.YIELD : Kind.SWITCH, task, operation, guard);
         }
+    }
+
+    private boolean maySwitchAt(Operation operation) {
+        return operation.kind() != Operation.Kind.IMMEDIATE || rules.preemptive();
     }
 
     private void noteBusy(CarrierTask task) {
@@ -189,6 +350,7 @@ final class SimulatedLoop extends RunLoop {
         clock.advanceTo(reading);
         if (!failed) chooser.advanced(clock.nanoTime());
         deadlines.fireDue(reading);
+        queueWoken();
     }
 
     @Override
@@ -231,9 +393,16 @@ final class SimulatedLoop extends RunLoop {
 
     @Override
     protected void idle() {
-        if (jdkWaits() > 0) {
+        if (switchIsHidden) {
             inbox.await(SchedulerClock.NEVER);
-        } else if (!settlers.isEmpty()) {
+        } else if (waiting == null || !waiting.attendToOutside()) {
+            goOnAlone();
+        }
+    }
+
+    /** With no task to run, and nothing due from the real world. */
+    private void goOnAlone() {
+        if (!settlers.isEmpty()) {
             CarrierTask settler = settlers.getFirst();
             if (settler.claim(Outcome.WOKEN)) settler.ready();
         } else if (!deadlines.isEmpty()) {
@@ -243,9 +412,23 @@ final class SimulatedLoop extends RunLoop {
         } else if (!failed && firstAwaiting() != null) {
             inbox.await(SchedulerClock.NEVER);
         } else if (scheduler.lifecycle.isStopping()) {
-            Objects.requireNonNull(live.youngest()).abort();
+            abortOne();
         } else {
             inbox.await(run.judgeStuck());
+        }
+    }
+
+    /** Ends one of the waits that a cancellation has not, or gives up on the rest. */
+    private void abortOne() {
+        TaskState youngest = Objects.requireNonNull(live.youngest());
+        if (waiting == null || youngest.isParked()) {
+            youngest.abort();
+        } else if (tasks().reversed().stream().filter(TaskState::isParked).findFirst().orElse(null)
+                instanceof TaskState parked) {
+            parked.abort();
+        } else if (!JdkHooks.isPatched() || !waiting.abortOne()) {
+            waiting.strand();
+            var _ = run.leaveBehind();
         }
     }
 
@@ -287,6 +470,11 @@ final class SimulatedLoop extends RunLoop {
             aborted = new HashSet<>();
             allowUnwinding();
         } else {
+            // A thread that spins on Thread.yield would go on spinning on the JDK's scheduler.
+            for (int left = queue.size(); left > 0; left--) {
+                CarrierTask task = Objects.requireNonNull(queue.poll());
+                if (!isInJdk(task) || task.thread() == null || !UnmountedThreads.hasYielded(task.thread())) enqueue(task);
+            }
             run.abandon();
             poll();
         }
@@ -296,12 +484,11 @@ final class SimulatedLoop extends RunLoop {
     @Nullable
     Holdup holdup() {
         CarrierTask last = current;
-        if (last != null && (last.place() == CarrierTask.RUNNING || isInJdk(last))) {
+        if (last != null && (last.place() == CarrierTask.RUNNING || switchIsHidden)) {
             return new Holdup(last.handle, (last.thread() != null ? last.thread() : carrier).getStackTrace());
         }
-        return firstAwaiting() instanceof CarrierTask task
-                ? new Holdup(task.handle, stackReader().framesOf(task))
-                : null;
+        TaskState held = waiting != null && waiting.firstHeldUp() instanceof TaskState task ? task : firstAwaiting();
+        return held == null ? null : new Holdup(held.handle, stackReader().framesOf(held));
     }
 
     @Override
@@ -314,6 +501,7 @@ final class SimulatedLoop extends RunLoop {
     protected void reachedFromOutside(CarrierTask task) {
         if (task.place() == CarrierTask.UNADMITTED) run.intrudedBy(Waiter.ofCaller(), "started " + task);
         else if (task.operation() != TaskCalls.AWAIT) run.intrudedBy(Waiter.ofCaller(), "woke " + task);
+        else run.simulator.escapes.completedFuture();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.weft.internal.sim;
 
+import dev.weft.DeadlockException;
 import static java.util.stream.Collectors.joining;
 
 import dev.weft.Body;
@@ -45,6 +46,11 @@ final class SimulatedRun implements TaskOwner, SchedulerCore.Parts {
 
     private static final int MOST_BUSY_TASKS = 8;
 
+    private static final String ON_SIGNALS = "\n  Hint: only tasks count as able to end a wait in the JDK. If a thread or"
+            + " a pool from outside the body would,\n      start it inside the body, or wait for it in Weft.blocking.";
+    private static final String ON_THREADS =
+            "\n  Hint: a thread counts unless it is a daemon, and so does the idle worker of a pool that is still open.";
+
     final SimulationCarrier simulator;
     final Rules rules;
     final Chooser chooser;
@@ -64,12 +70,16 @@ final class SimulatedRun implements TaskOwner, SchedulerCore.Parts {
     private boolean bodyEndedInTime;
     private long patienceEnd = SchedulerClock.NEVER;
 
+    /** What the JDK's virtual nanoTime starts from. It is real, so a deadline that reaches a real thread is not wild. */
+    private final long jdkOrigin;
+
     SimulatedRun(SimulationCarrier simulator, Rules rules, Chooser chooser, Detail detail, @Nullable Trace trace) {
         this.simulator = simulator;
         this.rules = rules;
         this.chooser = chooser;
         this.detail = detail;
         this.trace = trace;
+        this.jdkOrigin = hasVirtualJdkTime() ? System.nanoTime() : 0;
         this.scheduler = new SchedulerCore(
                 SimulationCarrier.SETTINGS, SchedulerCore.Mode.SIMULATED, simulator.backend, clock, this);
         this.loop = (SimulatedLoop) scheduler.dispatcher;
@@ -147,21 +157,62 @@ final class SimulatedRun implements TaskOwner, SchedulerCore.Parts {
         else if (rules.allowLeftovers()) scheduler.lifecycle.stop();
     }
 
+    boolean hasBodyEnded() {
+        return bodyEnded;
+    }
+
+    boolean recordsSites() {
+        return detail == Detail.SITES;
+    }
+
+    boolean hasJdkThreads() {
+        return rules.jdk() == Simulator.Jdk.THREADS;
+    }
+
+    boolean hasVirtualJdkTime() {
+        return hasJdkThreads() && JdkHooks.isPatched();
+    }
+
+    long jdkNanoTime() {
+        return jdkOrigin + clock.nanoTime();
+    }
+
+    /** Fails the run for something that only the agent could simulate. */
+    void needsAgent(String what) {
+        fail(
+                Trouble.INTERFERENCE,
+                new IllegalStateException(what + ", and jdkThreads() needs the agent for the JDK's platform threads and"
+                        + " time." + chooser.howToLoadAgent()));
+    }
+
+    boolean isStopping() {
+        return scheduler.lifecycle.isStopping();
+    }
+
     boolean hasFailed() {
         return scheduler.lifecycle.isStopping() && scheduler.failures.first() != null;
     }
 
     /** With every task parked for good: fails the run, or returns how long to wait before asking again. */
     long judgeStuck() {
-        if (detail != Detail.KIND && new Outsiders(scheduler).isAnyNewerThanCarrier(loop.tasks())) {
+        // If no answer comes, the watcher reports a stall, with what has escaped.
+        if (loop.dependsOnOutsider()) return OUTSIDER_LOOK_NANOS;
+        // The agent would have seen the program start one.
+        if (detail != Detail.KIND && !hasVirtualJdkTime() && new Outsiders(scheduler).isAnyNewerThanCarrier(loop.tasks())) {
             patienceEnd = Math.min(patienceEnd, TimeSource.REAL.deadlineAfter(OUTSIDER_PATIENCE_NANOS));
             simulator.progress++;
             if (TimeSource.REAL.nanoTime() < patienceEnd) return OUTSIDER_LOOK_NANOS;
         }
         if (scheduler.lifecycle.isStopping() || !loop.isStillIdle()) return 0;
         if (bodyEnded || detail == Detail.KIND) fail(Trouble.STUCK);
-        else fail(Trouble.STUCK, Reports.deadlock(scheduler, loop.tasks()));
+        else fail(Trouble.STUCK, deadlock());
         return 0;
+    }
+
+    private DeadlockException deadlock() {
+        DeadlockException report = Reports.deadlock(scheduler, loop.tasks());
+        if (!loop.awaitsSignal() || !report.snapshot().cycles().isEmpty()) return report;
+        return new DeadlockException(report.getMessage() + ON_SIGNALS, report.snapshot());
     }
 
     /** On the carrier, with no task running. */
@@ -171,7 +222,7 @@ final class SimulatedRun implements TaskOwner, SchedulerCore.Parts {
 
     private String describeTasks(Trouble why) {
         if (detail == Detail.KIND) return "";
-        if (why == Trouble.STUCK) return Reports.leaks(loop.tasks());
+        if (why == Trouble.STUCK) return Reports.leaks(loop.tasks()) + (loop.hasThreads() ? ON_THREADS : "");
         if (why == Trouble.TIME_LIMIT && loop.tasks().isEmpty())
             return "\n  The task of a Timer.afterFunc has yet to start"
                     + (world == null ? "." : ", or the network has yet to deliver something.");
@@ -199,10 +250,16 @@ final class SimulatedRun implements TaskOwner, SchedulerCore.Parts {
                                 + " schedule or replay that. Do its work in a task, or have it complete a future that a task awaits."));
     }
 
-    /** Abandons the remaining tasks, which park for good at their next Weft call. */
-    void abandon() {
+    /** Abandons the remaining tasks, which park for good at their next Weft call, and returns them. */
+    List<TaskState> leaveBehind() {
         List<TaskState> rest = loop.tasks();
         scheduler.lifecycle.leaveBehind(rest, () -> new IllegalStateException("The simulation gave up on this task"));
+        return rest;
+    }
+
+    /** Like {@link #leaveBehind}, and interrupts those that may be waiting for the real world. */
+    void abandon() {
+        List<TaskState> rest = leaveBehind();
         // No cancellation ends a blocking body, and the tests that follow must not share the JVM with it.
         for (TaskState task : rest) {
             if (!task.isInWeftWait() && task.thread() instanceof Thread own) own.interrupt();

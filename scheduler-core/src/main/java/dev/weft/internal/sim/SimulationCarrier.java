@@ -1,5 +1,8 @@
 package dev.weft.internal.sim;
 
+import dev.weft.internal.jdk.WaitTimers;
+import dev.weft.internal.jdk.UnmountedThreads;
+import java.util.List;
 import dev.weft.Backend;
 import dev.weft.Body;
 import dev.weft.internal.config.Settings;
@@ -25,12 +28,21 @@ public final class SimulationCarrier implements Simulator {
     /** Written by the carrier alone. The watcher's racy read may lag, but not by seconds. */
     long progress;
 
+    final Escapes escapes = new Escapes(this);
     private volatile @Nullable SimulatedRun present;
+    private int strandedThreads;
 
     private SimulationCarrier(Backend backend, Consumer<Simulator> work) {
         this.backend = backend;
         this.engine = Backends.carrierEngine(backend);
-        this.carrier = new Carrier("weft-" + SETTINGS.name(), 0, () -> work.accept(this));
+        this.carrier = new Carrier("weft-" + SETTINGS.name(), 0, () -> {
+            RealThreads.watchDuring(escapes, () -> work.accept(this));
+        });
+        if (backend == Backend.VIRTUAL) {
+            UnmountedThreads.require();
+            WaitTimers.offerTo(SimulatedLoop::takesTimer);
+        }
+        JdkHooks.prepare();
     }
 
     /** See {@link Simulator#start}. */
@@ -72,14 +84,48 @@ public final class SimulationCarrier implements Simulator {
 
     @Override
     public Ending run(Body<?> body, Rules rules, Chooser chooser, Detail detail, @Nullable Trace trace) {
+        if (rules.jdk() == Jdk.THREADS && backend != Backend.VIRTUAL) {
+            throw new IllegalStateException("jdkThreads() needs each task to have a thread of its own, and on the"
+                    + " continuation backend all share one. Use backend(Backend.VIRTUAL) or -Dweft.backend=virtual, in a"
+                    + " JVM with the agent." + chooser.howToLoadAgent());
+        }
+        RealThreads.catchFailures();
         var run = new SimulatedRun(this, rules, chooser, detail, trace);
         progress++;
         present = run;
+        Ending ending;
         try {
-            return run.run(body);
+            ending = run.run(body);
         } finally {
             present = null;
         }
+        return ending.failure() == null && escapes.failureAfterRun() instanceof Throwable outside
+                ? new Ending(outside, Trouble.INTERFERENCE, ending.bodyEnded(), ending.steps())
+                : ending;
+    }
+
+    @Nullable
+    SimulatedRun present() {
+        return present;
+    }
+
+    @Override
+    public List<String> escapes() {
+        return escapes.phrases();
+    }
+
+    @Override
+    public void escaped(String phrase) {
+        escapes.note(phrase, () -> phrase);
+    }
+
+    void noteStrandedThread() {
+        strandedThreads++;
+    }
+
+    @Override
+    public int strandedThreads() {
+        return strandedThreads;
     }
 
     @Override

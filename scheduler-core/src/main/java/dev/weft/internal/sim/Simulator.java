@@ -1,5 +1,6 @@
 package dev.weft.internal.sim;
 
+import java.util.List;
 import dev.weft.Backend;
 import dev.weft.Body;
 import dev.weft.Task;
@@ -105,6 +106,15 @@ public interface Simulator {
 
     /** On the carrier: runs the body as the task "main" until every task has ended, into the trace if there is one. */
     Ending run(Body<?> body, Rules rules, Chooser chooser, Detail detail, @Nullable Trace trace);
+
+    /** From any thread: returns a phrase for each kind of thing that escaped the runs so far, with its remedy. */
+    List<String> escapes();
+
+    /** From any thread: adds a phrase to the {@link #escapes}, unless they have it. */
+    void escaped(String phrase);
+
+    /** On the carrier: returns how many threads the runs have left on monitors, where the JVM keeps them for good. */
+    int strandedThreads();
 
     /** From any thread: returns a number that changes with every step, and between runs with every call. */
     long progress();

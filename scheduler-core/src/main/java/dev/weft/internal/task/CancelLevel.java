@@ -90,6 +90,11 @@ public final class CancelLevel {
         return innermostOwing > heldThrough;
     }
 
+    /** Returns whether the code is inside the body of a {@code blocking} call. */
+    public boolean isInBlockingCall() {
+        return heldThrough != NONE || (outer != null && outer.isInBlockingCall());
+    }
+
     boolean owesInterruptNow() {
         return forcedInterruptOwed && heldThrough == NONE;
     }

@@ -53,6 +53,9 @@ public abstract class Dispatcher {
         return ANY_THREAD_RANDOM;
     }
 
+    /** Hears that one of its tasks has started another scheduler. */
+    public void launched(SchedulerCore other) {}
+
     /** In one of its tasks: returns the simulation that it runs, if it runs one. */
     public @Nullable Simulation simulation() {
         return null;

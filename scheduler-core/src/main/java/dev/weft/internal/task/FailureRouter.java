@@ -1,5 +1,6 @@
 package dev.weft.internal.task;
 
+import java.util.function.Consumer;
 import dev.weft.Task;
 import dev.weft.TaskFailedException;
 import dev.weft.internal.util.Log;
@@ -20,8 +21,15 @@ public final class FailureRouter {
     private final List<Throwable> fatal = new ArrayList<>(); // under lock, oldest first
     private boolean taken; // under lock
 
+    private volatile @Nullable Consumer<Throwable> witnessOfJobs;
+
     FailureRouter(SchedulerCore scheduler) {
         this.scheduler = scheduler;
+    }
+
+    /** Has someone besides the log hear of each job that fails with no owner and no handler. */
+    public void alsoTellOfJobs(Consumer<Throwable> witness) {
+        witnessOfJobs = witness;
     }
 
     /** In the failed task. */
@@ -39,6 +47,7 @@ public final class FailureRouter {
             // A test must not pass while its jobs fail.
             if (owner instanceof JobOwner && !scheduler.isSimulated()) {
                 Log.error("A job failed in " + task + " of " + scheduler + ", which runs on", failure);
+                if (witnessOfJobs instanceof Consumer<Throwable> witness) witness.accept(failure);
                 return;
             }
         } catch (Throwable broken) {

@@ -44,6 +44,7 @@ public final class Agent {
                 Map.of(),
                 Set.of(),
                 Map.of());
+        JdkPatch.apply(instrumentation);
         installed = new Transformer(instrumentation, new UserClasses());
         installed.classes.include(packages);
         // Able to retransform, it runs after JaCoCo whatever the order of the flags. Ahead of JaCoCo it would change

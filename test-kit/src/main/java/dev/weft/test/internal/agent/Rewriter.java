@@ -40,6 +40,6 @@ final class Rewriter {
 
     /** Returns a new transform, for one method, that points its uses of the JDK's time and threads at the kit. */
     private static CodeTransform redirects() {
-        return CodeTransform.ACCEPT_ALL;
+        return Redirects::copy;
     }
 }
