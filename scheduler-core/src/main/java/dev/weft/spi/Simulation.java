@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * One run of the test kit, for code that stands in for a part of the outside world, such as the network.
  *
  * <p>Call its methods in the run's own tasks and timed actions, with no guard held. Only one of those runs at a time,
- * so a stand-in needs no lock. No method but {@link #go} may switch tasks.
+ * so a stand-in needs no lock. Only {@link #go} and {@link #cancel} may switch tasks, in a preemptive run.
  *
  * <p>A <em>family</em> is a task that {@link #go} started, and all that descend from it. Any object can stand for one.
  */
@@ -50,7 +50,7 @@ public abstract sealed class Simulation permits SimulatedWorld {
     /** Adds a phrase, such as "gets 5 bytes", to the story of a failing run. Other runs never ask for the phrase. */
     public abstract void tell(Supplier<String> phrase);
 
-    /** Spawns a task in a family, in place of the caller's. Like any spawn, it switches only in a preemptive run. */
+    /** Spawns a task in a family, in place of the caller's. */
     public abstract Task go(Object family, String name, Body<?> body);
 
     /** Returns the family of the calling task, or null if it has none. */

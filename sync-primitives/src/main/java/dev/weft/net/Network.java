@@ -1,5 +1,6 @@
 package dev.weft.net;
 
+import dev.weft.spi.Simulation;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -8,7 +9,9 @@ import java.net.UnknownHostException;
 interface Network {
     /** Returns the network of the calling task or thread. */
     static Network ofCaller() {
-        return RealNetwork.INSTANCE;
+        return Simulation.ofCaller() instanceof Simulation simulation
+                ? SimulatedNetwork.of(simulation).stackOfCaller()
+                : RealNetwork.INSTANCE;
     }
 
     /** Looks up a name or a literal. May switch, and ends on cancellation. */
