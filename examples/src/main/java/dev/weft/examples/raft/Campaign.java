@@ -14,7 +14,7 @@ final class Campaign {
     }
 
     void count(int voter) {
-        // The planted bug forgets that the network may deliver a vote twice.
+        // The planted bug forgets that a node which is asked again votes again.
         if (plantedBug || !voters.contains(voter)) voters.add(voter);
     }
 

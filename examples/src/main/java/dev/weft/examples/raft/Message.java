@@ -10,7 +10,7 @@ sealed interface Message {
 
     record RequestVote(int from, int term, int lastIndex, int lastTerm) implements Message {}
 
-    /** Sent only if the vote is granted. A candidate that hears nothing times out. */
+    /** Sent only if the vote is granted. A candidate that hears nothing asks again, and in the end times out. */
     record Vote(int from, int term) implements Message {}
 
     /** Entries to put after the given one. With none, it is a heartbeat. */

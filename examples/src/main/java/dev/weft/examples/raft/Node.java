@@ -5,8 +5,7 @@ import static dev.weft.chan.Select.select;
 import static java.time.Duration.ofMillis;
 
 import dev.weft.chan.Case;
-import dev.weft.chan.Chan;
-import dev.weft.chan.SendChan;
+import dev.weft.chan.ReceiveChan;
 import dev.weft.chan.Timer;
 import java.time.Duration;
 import java.util.function.IntFunction;
@@ -20,45 +19,42 @@ import org.jspecify.annotations.Nullable;
  */
 final class Node {
     private static final Duration HEARTBEAT = ofMillis(50);
-    private static final int NOBODY = -1;
 
     private final int id;
-    private final Network network;
+    private final Disk disk;
+    private final Log log;
+    private final Links links;
     private final Safety safety;
     private final boolean plantedBug;
-    private final Chan<Proposal> proposals;
     private final Timer timer; // a leader's next heartbeat, or anyone else's election timeout
+    private final Timer reminder; // when a candidate asks for votes again
 
-    private final Log log = new Log();
-    private int term;
-    private int votedFor = NOBODY;
-    private int commitIndex;
     private @Nullable Campaign campaign;
     private @Nullable Leadership leadership;
 
-    Node(int id, Network network, Safety safety, boolean plantedBug) {
+    Node(int id, Disk disk, Links links, Safety safety, boolean plantedBug) {
         this.id = id;
-        this.network = network;
+        this.disk = disk;
+        this.log = disk.log;
+        this.links = links;
         this.safety = safety;
         this.plantedBug = plantedBug;
-        proposals = Chan.<Proposal>unbuffered().named("proposals " + id);
         timer = Timer.after(electionTimeout()).named("timer " + id);
-    }
-
-    /** Only a node that believes it leads receives from this channel. */
-    SendChan<Proposal> proposals() {
-        return proposals;
+        reminder = Timer.after(HEARTBEAT).named("reminder " + id);
     }
 
     /** Serves until the task is cancelled. */
-    void run() {
-        var message = network.inbox(id).receiving();
+    void run(ReceiveChan<Proposal> proposals) {
+        var message = links.inbox().receiving();
         var proposal = proposals.receiving();
-        Case[] cases = {message, proposal, timer.receiving()};
+        var remind = reminder.receiving();
+        Case[] cases = {message, proposal, remind, timer.receiving()};
         while (true) {
             proposal.enable(leadership != null);
+            remind.enable(campaign != null);
             select(cases);
             if (message.won()) receive(message.value());
+            else if (remind.won()) askForVotes();
             else if (leadership == null) standForElection();
             else if (proposal.won()) propose(leadership, proposal.value());
             else replicate(leadership);
@@ -66,8 +62,8 @@ final class Node {
     }
 
     private void receive(Message message) {
-        if (message.term() > term) enterTerm(message.term());
-        if (message.term() < term) {
+        if (message.term() > disk.term) enterTerm(message.term());
+        if (message.term() < disk.term) {
             // A deposed leader learns the new term from the refusal.
             if (message instanceof Message.Append stale) refuse(stale);
             return;
@@ -83,8 +79,8 @@ final class Node {
 
     private void enterTerm(int newTerm) {
         if (leadership != null) timer.reset(electionTimeout());
-        term = newTerm;
-        votedFor = NOBODY;
+        disk.term = newTerm;
+        disk.votedFor = Disk.NOBODY;
         campaign = null;
         leadership = null;
     }
@@ -97,19 +93,25 @@ final class Node {
     }
 
     private void standForElection() {
-        enterTerm(term + 1);
-        votedFor = id;
+        enterTerm(disk.term + 1);
+        disk.votedFor = id;
         campaign = new Campaign(id, plantedBug);
         timer.reset(electionTimeout());
-        sendToOthers(_ -> new Message.RequestVote(id, term, log.lastIndex(), log.lastTerm()));
+        askForVotes();
+    }
+
+    /** A request or its answer may have gone down with a connection, so a candidate keeps asking. */
+    private void askForVotes() {
+        reminder.reset(HEARTBEAT);
+        sendToOthers(_ -> new Message.RequestVote(id, disk.term, log.lastIndex(), log.lastTerm()));
     }
 
     private void considerVoting(Message.RequestVote request) {
-        if (votedFor != NOBODY && votedFor != request.from()) return;
+        if (disk.votedFor != Disk.NOBODY && disk.votedFor != request.from()) return;
         if (log.isAheadOf(request.lastIndex(), request.lastTerm())) return;
-        votedFor = request.from();
+        disk.votedFor = request.from();
         timer.reset(electionTimeout());
-        network.send(request.from(), new Message.Vote(id, term));
+        links.send(request.from(), new Message.Vote(id, disk.term));
     }
 
     private void countVote(Message.Vote vote) {
@@ -117,9 +119,9 @@ final class Node {
         campaign.count(vote.from());
         if (!campaign.isWon()) return;
         campaign = null;
-        leadership = new Leadership(id, term, log);
-        safety.elected(id, term, log.after(0));
-        log.append(new Entry(term, Entry.NO_OP));
+        leadership = new Leadership(id, disk.term, log);
+        safety.elected(id, disk.term, log.after(0));
+        log.append(new Entry(disk.term, Entry.NO_OP));
         safety.logChanged(id, log.after(0));
         replicate(leadership);
     }
@@ -134,20 +136,20 @@ final class Node {
 
     private void replicate(Leadership leading) {
         timer.reset(HEARTBEAT);
-        sendToOthers(follower -> leading.appendFor(follower, commitIndex));
+        sendToOthers(follower -> leading.appendFor(follower, disk.commitIndex));
     }
 
     private void advance(Message.Accepted reply) {
         if (leadership == null) return;
         leadership.accepted(reply.from(), reply.index());
         commitUpTo(leadership.safeToCommit());
-        leadership.answerClients(commitIndex);
+        leadership.answerClients(disk.commitIndex);
     }
 
     private void backUp(Message.Refused reply) {
         if (leadership == null) return;
         leadership.refused(reply.from(), reply.index());
-        network.send(reply.from(), leadership.appendFor(reply.from(), commitIndex));
+        links.send(reply.from(), leadership.appendFor(reply.from(), disk.commitIndex));
     }
 
     // Replication, as a follower
@@ -164,24 +166,24 @@ final class Node {
         // What lies beyond this message may be a former leader's, so it is neither committed nor acknowledged.
         int agreed = append.previousIndex() + append.entries().size();
         commitUpTo(Math.min(append.commitIndex(), agreed));
-        network.send(append.from(), new Message.Accepted(id, term, agreed));
+        links.send(append.from(), new Message.Accepted(id, disk.term, agreed));
     }
 
     private void refuse(Message.Append append) {
         int lacking = Math.min(append.previousIndex(), log.lastIndex() + 1);
-        network.send(append.from(), new Message.Refused(id, term, lacking));
+        links.send(append.from(), new Message.Refused(id, disk.term, lacking));
     }
 
     private void commitUpTo(int index) {
-        while (commitIndex < index) {
-            commitIndex++;
-            safety.applied(id, term, commitIndex, log.at(commitIndex));
+        while (disk.commitIndex < index) {
+            disk.commitIndex++;
+            safety.applied(id, disk.term, disk.commitIndex, log.at(disk.commitIndex));
         }
     }
 
     private void sendToOthers(IntFunction<Message> messageFor) {
         for (int other = 0; other < Cluster.SIZE; other++) {
-            if (other != id) network.send(other, messageFor.apply(other));
+            if (other != id) links.send(other, messageFor.apply(other));
         }
     }
 }

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** Shows a cluster at work in real time, or searches its schedules in virtual time. Both run the same code. */
-@Command(name = "raft", description = "Five Raft nodes agree over a lossy network; --planted-bug breaks them.")
+/** Shows a cluster at work on real sockets, or searches its schedules on simulated ones. Both run the same nodes. */
+@Command(name = "raft", description = "Five Raft nodes agree over TCP, through failures; --planted-bug breaks them.")
 public final class Raft extends Example {
     /** Far more than a cluster needs. */
     static final Duration TIME_TO_AGREE = ofSeconds(30);
@@ -33,17 +33,17 @@ public final class Raft extends Example {
     private @Nullable String token;
 
     @Override
-    protected void run(Scheduler.Builder scheduler) throws ExampleFailure {
+    protected void run(Scheduler.Builder scheduler) throws Exception {
         if (explore || plantedBug || seed != null || token != null) search();
         else show(scheduler);
     }
 
-    private static void show(Scheduler.Builder scheduler) throws ExampleFailure {
+    private static void show(Scheduler.Builder scheduler) throws Exception {
         scheduler.run(() -> {
             long start = nanoTime();
             var trial = new Trial(
                     false, event -> System.out.printf("%5d ms  %s%n", (nanoTime() - start) / 1_000_000, event));
-            trial.runFor(TIME_TO_AGREE);
+            trial.runOn(new LoopbackMachines(), TIME_TO_AGREE);
             for (int node = 0; node < Cluster.SIZE; node++) {
                 System.out.println("node " + node + " applied " + trial.commandsAppliedBy(node));
             }
@@ -62,7 +62,8 @@ public final class Raft extends Example {
             throw usageError(String.valueOf(damaged.getMessage()));
         }
         try {
-            int runs = options.explore(() -> new Trial(plantedBug, _ -> {}).runFor(TIME_TO_AGREE))
+            int runs = options.explore(
+                            () -> new Trial(plantedBug, _ -> {}).runOn(new SimulatedMachines(), TIME_TO_AGREE))
                     .runs();
             System.out.println("Schedules tried: " + runs + ". Raft's safety properties held in each.");
         } catch (ExplorationFailure failure) {
