@@ -2,6 +2,7 @@ package dev.weft.spi;
 
 import dev.weft.Body;
 import dev.weft.Task;
+import dev.weft.internal.sim.Escapes;
 import dev.weft.internal.sim.SimulatedWorld;
 import dev.weft.internal.task.Waiter;
 import java.util.List;
@@ -25,6 +26,11 @@ public abstract sealed class Simulation permits SimulatedWorld {
     public static @Nullable Simulation ofCaller() {
         Waiter caller = Waiter.ofCaller();
         return caller.scheduler == null ? null : caller.scheduler.dispatcher.simulation();
+    }
+
+    /** Returns whether the caller is a real thread that descends from a simulation which is still under way. */
+    public static boolean hasCallerEscaped() {
+        return Escapes.isCallerEscaped();
     }
 
     /** Returns this run's one object of a type, which is made at the first call. */

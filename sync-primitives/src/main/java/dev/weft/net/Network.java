@@ -1,5 +1,6 @@
 package dev.weft.net;
 
+import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.Simulation;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -9,9 +10,13 @@ import java.net.UnknownHostException;
 interface Network {
     /** Returns the network of the calling task or thread. */
     static Network ofCaller() {
-        return Simulation.ofCaller() instanceof Simulation simulation
-                ? SimulatedNetwork.of(simulation).stackOfCaller()
-                : RealNetwork.INSTANCE;
+        if (Simulation.ofCaller() instanceof Simulation run) return SimulatedNetwork.of(run).stackOfCaller();
+        if (Simulation.hasCallerEscaped()) {
+            throw new IllegalStateException(SchedulerWaiter.current() + " is a real thread that a simulation started,"
+                    + " so it can reach neither the simulated network nor the real one. Open the socket in a task, or"
+                    + " make tasks of such threads with jdkThreads().");
+        }
+        return RealNetwork.INSTANCE;
     }
 
     /** Looks up a name or a literal. May switch, and ends on cancellation. */

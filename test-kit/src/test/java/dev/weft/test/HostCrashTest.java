@@ -6,6 +6,7 @@ import static dev.weft.Weft.go;
 import static dev.weft.Weft.sleep;
 import static dev.weft.Weft.uncancellable;
 import static dev.weft.test.Explorer.options;
+import static dev.weft.test.JdkThreadsTest.unchecked;
 import static dev.weft.test.Peers.PORT;
 import static dev.weft.test.Peers.echoHost;
 import static dev.weft.test.Peers.explore;
@@ -34,6 +35,7 @@ import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 
 class HostCrashTest {
@@ -170,6 +172,25 @@ class HostCrashTest {
             });
             sleep(ofSeconds(2));
             assertThat(hosts).hasSize(6).containsOnly("web");
+        });
+    }
+
+    @Test
+    void threadsThatBecameTasksKeepTheHostAndEndWithIt() {
+        JdkThreadsTest.options().runs(20).explore(() -> {
+            SimulatedHost db = network().host("db");
+            db.boot(() -> {
+                Thread.startVirtualThread(unchecked(() -> {
+                    Socket accepted = Net.listen(db.address(PORT)).accept();
+                    write(accepted, "up");
+                    read(accepted, 1);
+                }));
+                Thread.startVirtualThread(unchecked(new CountDownLatch(1)::await));
+            });
+            assertThat(read(Net.connect("db", PORT), 2)).isEqualTo("up");
+            db.restart();
+            assertThat(read(Net.connect("db", PORT), 2)).isEqualTo("up");
+            db.crash();
         });
     }
 

@@ -3,6 +3,7 @@ package dev.weft.test;
 import static dev.weft.Weft.abandonable;
 import static dev.weft.Weft.blocking;
 import static dev.weft.test.Explorer.options;
+import static dev.weft.test.JdkThreadsTest.unchecked;
 import static dev.weft.test.Peers.PORT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -21,6 +22,7 @@ import java.net.spi.InetAddressResolverProvider;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -65,11 +67,14 @@ class NetworkIsolationTest {
 
     static final class Program {
         public static void main(String[] args) throws IOException {
-            options().allowLeftovers().runs(2).explore(() -> {
+            options().jdkThreads().allowLeftovers().runs(2).explore(() -> {
                 Peers.echoHost("db");
                 useEveryWayIn();
                 blocking(Program::useEveryWayIn);
                 abandonable(Program::useEveryWayIn);
+                Thread.startVirtualThread(unchecked(Program::useEveryWayIn)).join();
+                Thread.ofPlatform().start(unchecked(Program::useEveryWayIn)).join();
+                CompletableFuture.runAsync(unchecked(Program::useEveryWayIn)).join();
             });
             System.out.println("simulated");
             Control.run();
@@ -97,12 +102,23 @@ class NetworkIsolationTest {
     }
 
     @Test
+    void aThreadThatEscapesIsRefusedASocket() {
+        var failure = Programs.failureOf(
+                options(),
+                () -> Thread.ofPlatform()
+                        .start(unchecked(() -> Net.listen("127.0.0.1", 0).close()))
+                        .join());
+
+        assertThat(failure).hasMessageContainingAll("neither the simulated network nor the real one", "jdkThreads()");
+    }
+
+    @Test
     void aSimulationAsksNoResolverAndOpensNoSocket(@TempDir Path directory) throws IOException {
         Path services = Files.createDirectories(directory.resolve("META-INF/services"));
         Files.writeString(services.resolve(InetAddressResolverProvider.class.getName()), Telltale.class.getName());
 
         var result = ForkedJvm.of(Program.class)
-                .withWeftFlags()
+                .withAgent()
                 .flags("-cp", System.getProperty("java.class.path") + File.pathSeparator + directory)
                 .flags("-Xlog:class+load:file=classes.txt")
                 .directory(directory)

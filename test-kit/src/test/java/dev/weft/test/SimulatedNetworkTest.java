@@ -260,7 +260,7 @@ class SimulatedNetworkTest {
                 .contains("all tasks are asleep", "db:7", "all that the peer wrote has been read", "flushes")
                 .contains("moves to 1 ms, delivers a connect from main to db")
                 .contains("moves to 3 ms, delivers 5 bytes from main to db", "wakes, gets 5 bytes")
-                .contains("waits to read from Socket \"db:7\"");
+                .contains("waits to read from Socket \"db:7\" at Peers.read(Peers.java:");
     }
 
     @Test

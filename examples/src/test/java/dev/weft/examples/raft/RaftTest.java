@@ -56,7 +56,7 @@ class RaftTest {
 
     @Test
     void thePlantedBugIsFoundAndShrunkAndItsTokenReplaysInANewJvm() {
-        var found = launch("raft", "--planted-bug");
+        var found = launch("raft", "--planted-bug", "--seed", "3");
 
         assertThat(found.status()).isOne();
         String breach = firstMatch("[a-z ]+ is broken: .+", found.stderr());

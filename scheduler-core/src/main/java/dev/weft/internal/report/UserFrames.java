@@ -17,7 +17,7 @@ public final class UserFrames {
     private static final String ROOT = Weft.class.getPackageName();
     private static final String SEAM = ROOT + ".spi.";
     private static final Set<String> PACKAGES =
-            Set.of("", ".spi", ".diagnostics", ".internal", ".chan", ".sync", ".scope", ".futex", ".test");
+            Set.of("", ".spi", ".diagnostics", ".internal", ".chan", ".sync", ".scope", ".futex", ".net", ".test");
     private static final Map<String, Boolean> SHIPPED = new ConcurrentHashMap<>();
 
     private UserFrames() {}
