@@ -86,7 +86,7 @@ class EscapesTest {
 
     @OnCarrierBackends
     void aVirtualThreadThatFailsFailsTheTest(Backend backend) {
-        assertFailsOutside(backend, "a thread", () -> Thread.startVirtualThread(EscapesTest::bug));
+        assertFailsOutside(backend, "a virtual thread", () -> Thread.startVirtualThread(EscapesTest::bug));
     }
 
     @Test
@@ -162,15 +162,21 @@ class EscapesTest {
 
     @Test
     void aTaskMaySpinUntilARealThreadHasAnsweredAnother() {
-        options().backend(Backend.VIRTUAL).runs(2).explore(() -> {
+        Exploration search = options().backend(Backend.VIRTUAL).runs(2).explore(() -> {
             var answered = new AtomicBoolean();
             go(() -> {
                 Thread own = Thread.currentThread();
-                Thread.ofPlatform().start(() -> awaitWaiting(own)).join();
+                var answer = new CountDownLatch(1);
+                Thread.ofPlatform().start(() -> {
+                    awaitWaiting(own);
+                    answer.countDown();
+                });
+                answer.await();
                 answered.set(true);
             });
             while (!answered.get()) yieldNow();
         });
+        assertThat(search.toString()).contains("a thread made at EscapesTest.java:");
     }
 
     @Test

@@ -61,7 +61,7 @@ public final class Submission<T extends @Nullable Object> extends CompletableFut
     public static <T extends @Nullable Object> CompletableFuture<T> submit(
             SchedulerCore scheduler, ValueBody<T, ?> body) {
         Objects.requireNonNull(body, "the task's body is null");
-        var future = new Submission<T>(scheduler.isSimulated());
+        var future = new Submission<T>(scheduler.dispatcher.simulatesJdkWaits());
         Task spawned = scheduler.spawn(Waiter.ofCaller(), null, () -> future.run(body), future.owner);
         future.task = TaskState.of(spawned);
         if (future.isDone()) future.task = null;

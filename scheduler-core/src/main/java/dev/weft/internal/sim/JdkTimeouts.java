@@ -1,5 +1,7 @@
 package dev.weft.internal.sim;
 
+import dev.weft.internal.loop.CarrierTask;
+import dev.weft.internal.time.TimeSource;
 import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -32,18 +34,18 @@ final class JdkTimeouts {
 
     /** Sees to it that a wait's timer runs, if it has one. */
     void set(JdkWait wait) {
-        if (!(wait.timer instanceof Timer timer) || wait.timerIsSet) return;
+        if (!(wait.timer instanceof Timer timer) || wait.timerClock != null) return;
         switch (wait.kind) {
             case HIDDEN -> {
-                // A wait that has been interrupted needs no timer, and would only wake the timer's thread.
-                if (wait.thread.getState() == Thread.State.RUNNABLE) return;
+                // A queued task is resumed at once. If it turns out to be waiting still, its wait is sorted anew.
+                if (wait.task.place() == CarrierTask.QUEUED) return;
                 timer.giveBack();
-                wait.timerIsSet = true;
+                wait.timerClock = TimeSource.REAL;
             }
             case OPEN -> wait.openDeadline = openClock + Math.min(inWholeMillis(timer), FOR_EVER);
             case LOCK, SIGNAL, SLEEP -> {
                 if (!isEndless(wait, timer)) setVirtual(wait, timer);
-                wait.timerIsSet = true;
+                wait.timerClock = run.clock;
             }
             case REAL_SLEEP -> {
                 if (!run.loop.deadlines.isEmpty()) run.simulator.escapes.realTime(wait);
@@ -100,7 +102,8 @@ final class JdkTimeouts {
 
     /** Moves the JDK's virtual clock past a hidden wait that has timed out, or the thread would only wait again. */
     void catchUpWith(JdkWait wait) {
-        if (run.hasVirtualJdkTime() && wait.timer instanceof Timer timer && timer.getDelay(NANOSECONDS) <= 0) {
+        if (!run.hasVirtualJdkTime() || wait.timerClock != TimeSource.REAL) return;
+        if (wait.timer instanceof Timer timer && timer.getDelay(NANOSECONDS) <= 0) {
             run.clock.advanceTo(run.clock.deadlineAfter(timer.nanos()));
         }
     }

@@ -1,5 +1,6 @@
 package dev.weft.internal.sim;
 
+import dev.weft.spi.SchedulerClock;
 import dev.weft.internal.jdk.JdkWaits;
 import dev.weft.internal.jdk.WaitTimers;
 import dev.weft.internal.loop.CarrierTask;
@@ -41,8 +42,9 @@ final class JdkWait {
 
     WaitTimers.@Nullable Timer timer;
 
-    /** Whether some clock will run the timer. */
-    boolean timerIsSet;
+    /** The clock that will run the timer, or null if none has been told to. */
+    @Nullable
+    SchedulerClock timerClock;
 
     /** For an open wait: its deadline, in an order that does not depend on how fast the run goes. */
     long openDeadline = Long.MAX_VALUE;

@@ -2,18 +2,13 @@ package dev.weft.internal.sim;
 
 import dev.weft.internal.loop.CarrierTask;
 import dev.weft.internal.task.Carrier;
-import dev.weft.internal.util.Text;
 import java.lang.Thread.UncaughtExceptionHandler;
-import java.lang.ref.WeakReference;
 import org.jspecify.annotations.Nullable;
 
 /** Notices, with no agent, the threads that simulated tasks make, and brings their failures to the exploration. */
 final class RealThreads {
     // A thread inherits its origin from the one that constructs it, and the JDK asks the constructing thread for the
     // value to pass on. A failure reaches the JVM's default handler, which is wrapped while any exploration lasts.
-
-    /** The frames between this class and the constructor of a virtual thread are fewer. */
-    private static final int FRAMES_TO_CONSTRUCTOR = 12;
 
     private static final InheritableThreadLocal<@Nullable Origin> ORIGIN = new InheritableThreadLocal<>() {
         @Override
@@ -27,10 +22,17 @@ final class RealThreads {
 
     private static int explorations; // under the class's monitor
 
-    /** Leads to an exploration while it lasts. Its threads may live longer, and must not keep it in memory. */
-    static final class Origin extends WeakReference<Escapes> {
-        Origin(Escapes escapes) {
-            super(escapes);
+    /**
+     * Leads to an exploration while it lasts. Its threads may live longer, and must not keep it in memory. It is also
+     * the handler for a thread that is seen to start, and may have inherited nothing.
+     */
+    static final class Origin implements UncaughtExceptionHandler {
+        private volatile @Nullable RealWork work;
+
+        @Override
+        public void uncaughtException(Thread thread, Throwable thrown) {
+            UncaughtExceptionHandler usual = Thread.getDefaultUncaughtExceptionHandler();
+            report(this, usual instanceof Catcher ours ? ours.usual() : usual, thread, thrown);
         }
     }
 
@@ -44,14 +46,14 @@ final class RealThreads {
     private RealThreads() {}
 
     /** On a carrier: does the work of an exploration, and watches the threads that descend from it meanwhile. */
-    static void watchDuring(Escapes escapes, Runnable work) {
-        Origin origin = escapes.origin;
+    static void watchDuring(Origin origin, RealWork realWork, Runnable work) {
+        origin.work = realWork;
         ORIGIN.set(origin);
         count(1);
         try {
             work.run();
         } finally {
-            origin.clear();
+            origin.work = null;
             count(-1);
         }
     }
@@ -72,24 +74,13 @@ final class RealThreads {
         }
     }
 
-    /** In a task: returns a handler for a thread that may have inherited nothing. */
-    static UncaughtExceptionHandler handlerFor(Escapes escapes) {
-        Origin origin = escapes.origin;
-        return (thread, thrown) -> {
-            UncaughtExceptionHandler usual = Thread.getDefaultUncaughtExceptionHandler();
-            report(origin, usual instanceof Catcher ours ? ours.usual() : usual, thread, thrown);
-        };
-    }
-
     private static void report(
             @Nullable Origin origin, @Nullable UncaughtExceptionHandler usual, Thread thread, Throwable thrown) {
-        Escapes escapes = origin == null ? null : origin.get();
-        if (escapes != null) {
-            escapes.failed(thread.getName().isEmpty() ? "a thread" : "thread " + Text.quote(thread.getName()), thrown);
-        }
+        RealWork work = origin == null ? null : origin.work;
+        if (work != null) work.failed(Escapes.nameOf(thread), thrown);
         if (usual != null) {
             usual.uncaughtException(thread, thrown);
-        } else if (escapes == null) {
+        } else if (work == null) {
             // What the JVM does when there is no handler.
             System.err.print("Exception in thread \"" + thread.getName() + "\" ");
             thrown.printStackTrace(System.err);
@@ -100,22 +91,30 @@ final class RealThreads {
         return !(Thread.currentThread() instanceof Carrier)
                 && Carrier.taskOfCaller() == null
                 && ORIGIN.get() instanceof Origin origin
-                && origin.get() != null;
+                && origin.work != null;
     }
 
     private static void noticeConstruction(SimulatedRun run) {
-        if (JdkHooks.isPatched() || isInVirtualConstructor()) return; // either is seen when it starts
+        // A virtual thread's start is seen if the thread that made it is virtual, and the agent sees all others.
+        boolean seesVirtual = Thread.currentThread().isVirtual();
+        if (seesVirtual && JdkHooks.isPatched()) return;
+        boolean virtual = isInVirtualConstructor();
+        if (virtual ? seesVirtual : JdkHooks.isPatched()) return;
         if (run.hasJdkThreads() && !isInClassInitializer()) {
             run.needsAgent("a platform thread is made" + JdkWait.at(new Throwable().getStackTrace()));
         } else {
-            run.simulator.escapes.madeThread();
+            run.simulator.escapes.made(virtual);
         }
     }
 
     private static boolean isInVirtualConstructor() {
-        return StackWalker.getInstance()
-                .walk(frames -> frames.limit(FRAMES_TO_CONSTRUCTOR)
-                        .anyMatch(frame -> frame.getClassName().equals("java.lang.VirtualThread")));
+        return StackWalker.getInstance(StackWalker.Option.DROP_METHOD_INFO)
+                .walk(frames -> frames.map(StackWalker.StackFrame::getClassName)
+                        .dropWhile(type -> !type.equals(Thread.class.getName()))
+                        .skip(1)
+                        .findFirst()
+                        .filter(type -> type.endsWith("VirtualThread") && type.startsWith("java.lang."))
+                        .isPresent());
     }
 
     /** Returns whether the caller is inside a static initializer, whose threads outlive the run. */

@@ -110,11 +110,12 @@ final class SimulatedLoop extends RunLoop {
         if (waiting != null) waiting.beforeResume(task);
         if (threads != null && !task.isAbandoned()) threads.beforeTurn(task);
         super.resume(task);
-        switchIsHidden = isInJdk(task) && (testingSwitch || !seesJdk() || task.thread() == null || !leftForJdk(task));
+        switchIsHidden = isInJdk(task) && (testingSwitch || !simulatesJdkWaits() || task.thread() == null || !leftForJdk(task));
         if (threads != null && run.hasBodyEnded() && threads.areOnlyDaemonsLeft()) scheduler.lifecycle.stop();
     }
 
-    private boolean seesJdk() {
+    @Override
+    public boolean simulatesJdkWaits() {
         return rules.jdk() != Simulator.Jdk.HIDDEN;
     }
 
@@ -163,8 +164,8 @@ final class SimulatedLoop extends RunLoop {
     /** On any carrier, whose task is leaving it for a timed wait: returns whether a simulation keeps the timer. */
     static boolean takesTimer(WaitTimers.Timer timer) {
         if (!(Carrier.taskOfCaller() instanceof CarrierTask task && task.loop instanceof SimulatedLoop loop)) return false;
-        if (loop.seesJdk()) loop.waiting().take(timer);
-        return loop.seesJdk();
+        if (loop.simulatesJdkWaits()) loop.waiting().take(timer);
+        return loop.simulatesJdkWaits();
     }
 
     @Override
@@ -487,7 +488,7 @@ final class SimulatedLoop extends RunLoop {
         if (last != null && (last.place() == CarrierTask.RUNNING || switchIsHidden)) {
             return new Holdup(last.handle, (last.thread() != null ? last.thread() : carrier).getStackTrace());
         }
-        TaskState held = waiting != null && waiting.firstHeldUp() instanceof TaskState task ? task : firstAwaiting();
+        TaskState held = waiting == null ? firstAwaiting() : waiting.firstHeldUp(firstAwaiting());
         return held == null ? null : new Holdup(held.handle, stackReader().framesOf(held));
     }
 

@@ -197,8 +197,7 @@ final class SimulatedRun implements TaskOwner, SchedulerCore.Parts {
     long judgeStuck() {
         // If no answer comes, the watcher reports a stall, with what has escaped.
         if (loop.dependsOnOutsider()) return OUTSIDER_LOOK_NANOS;
-        // The agent would have seen the program start one.
-        if (detail != Detail.KIND && !hasVirtualJdkTime() && new Outsiders(scheduler).isAnyNewerThanCarrier(loop.tasks())) {
+        if (mayHaveOutsideWaker()) {
             patienceEnd = Math.min(patienceEnd, TimeSource.REAL.deadlineAfter(OUTSIDER_PATIENCE_NANOS));
             simulator.progress++;
             if (TimeSource.REAL.nanoTime() < patienceEnd) return OUTSIDER_LOOK_NANOS;
@@ -207,6 +206,13 @@ final class SimulatedRun implements TaskOwner, SchedulerCore.Parts {
         if (bodyEnded || detail == Detail.KIND) fail(Trouble.STUCK);
         else fail(Trouble.STUCK, deadlock());
         return 0;
+    }
+
+    private boolean mayHaveOutsideWaker() {
+        if (loop.awaitsSignal() && simulator.realWork.hasAnswered()) return true;
+        // Under the agent, nothing is started unseen.
+        if (detail == Detail.KIND || (hasVirtualJdkTime() && !simulator.escapes.exist())) return false;
+        return new Outsiders(scheduler).isAnyNewerThanCarrier(loop.tasks());
     }
 
     private DeadlockException deadlock() {

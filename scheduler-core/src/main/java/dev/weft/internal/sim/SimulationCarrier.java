@@ -29,6 +29,8 @@ public final class SimulationCarrier implements Simulator {
     long progress;
 
     final Escapes escapes = new Escapes(this);
+    final RealWork realWork = new RealWork(this);
+    final RealThreads.Origin origin = new RealThreads.Origin();
     private volatile @Nullable SimulatedRun present;
     private int strandedThreads;
 
@@ -36,7 +38,7 @@ public final class SimulationCarrier implements Simulator {
         this.backend = backend;
         this.engine = Backends.carrierEngine(backend);
         this.carrier = new Carrier("weft-" + SETTINGS.name(), 0, () -> {
-            RealThreads.watchDuring(escapes, () -> work.accept(this));
+            RealThreads.watchDuring(origin, realWork, () -> work.accept(this));
         });
         if (backend == Backend.VIRTUAL) {
             UnmountedThreads.require();
@@ -99,7 +101,8 @@ public final class SimulationCarrier implements Simulator {
         } finally {
             present = null;
         }
-        return ending.failure() == null && escapes.failureAfterRun() instanceof Throwable outside
+        escapes.lookAtCommonPool();
+        return ending.failure() == null && realWork.failureAfterRun() instanceof Throwable outside
                 ? new Ending(outside, Trouble.INTERFERENCE, ending.bodyEnded(), ending.steps())
                 : ending;
     }

@@ -58,9 +58,12 @@ final class WaitSorter {
             if (run.hasVirtualJdkTime() || ownerless == Kind.SIGNAL) return Kind.SLEEP;
             return ownerless == Kind.HIDDEN ? Kind.HIDDEN : Kind.REAL_SLEEP;
         }
-        if (ownerless == Kind.HIDDEN || !JdkWaits.isForSocket(stack)) return ownerless;
-        run.simulator.escapes.socket(wait);
-        return Kind.OPEN;
+        if (ownerless != Kind.HIDDEN && JdkWaits.isForSocket(stack)) {
+            run.simulator.escapes.socket(wait);
+            return Kind.OPEN;
+        }
+        // A real thread may have let go of a monitor before its state was read above.
+        return thread.getState() == Thread.State.RUNNABLE ? Kind.HIDDEN : ownerless;
     }
 
     private static boolean isInBlockingCall(CarrierTask task) {
@@ -93,7 +96,10 @@ final class WaitSorter {
     private Kind sortLock(JdkWait wait, Object lock) {
         Thread holder = JdkLocks.holderOf(lock);
         if (isTask(holder)) return Kind.LOCK;
-        if (holder != null && isLeftOver(holder)) return refuseStranded(wait, "lock");
+        // The holder is read again, since a task of a parallel test may have let go and ended meanwhile.
+        if (holder != null && isLeftOver(holder) && JdkLocks.holderOf(lock) == holder) {
+            return refuseStranded(wait, "lock");
+        }
         if (JdkLocks.queuedAhead(lock, wait.thread).anyMatch(this::isTask)) return Kind.LOCK;
         return holder == null && JdkLocks.hasReaders(lock) ? Kind.SIGNAL : Kind.HIDDEN;
     }

@@ -1,5 +1,6 @@
 package dev.weft.internal.sim;
 
+import dev.weft.internal.task.TaskState;
 import java.util.concurrent.locks.Condition;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -39,6 +40,7 @@ final class WaitingTasks {
     private final SimulatedRun run;
     private final SimulatedLoop loop;
     private final Escapes escapes;
+    private final RealWork realWork;
     private final Map<CarrierTask, JdkWait> waits = new LinkedHashMap<>();
     private final Set<JdkWait> onMonitors = new LinkedHashSet<>();
     private final Set<JdkWait> onLocks = new LinkedHashSet<>();
@@ -59,6 +61,7 @@ final class WaitingTasks {
         this.run = run;
         this.loop = run.loop;
         this.escapes = run.simulator.escapes;
+        this.realWork = run.simulator.realWork;
         this.sorter = new WaitSorter(run, onMonitors);
         this.timeouts = new JdkTimeouts(run);
         this.nextPause = loop.steps() + STEPS_BETWEEN_PAUSES;
@@ -79,7 +82,7 @@ final class WaitingTasks {
         boolean goesOn = wait.timer == null && old != null && old.timer != null && !old.timer.isCancelled();
         if (goesOn) {
             wait.timer = Objects.requireNonNull(old).timer;
-            wait.timerIsSet = old.timerIsSet;
+            wait.timerClock = old.timerClock;
         }
         wait.kind = sorter.sort(wait);
         if (goesOn && wait.kind == Kind.REAL_SLEEP) wait.kind = Kind.HIDDEN;
@@ -87,11 +90,15 @@ final class WaitingTasks {
         timeouts.set(wait);
 
         switch (wait.kind) {
-            case OPEN -> open.add(wait);
+            case OPEN -> {
+                if (open.isEmpty()) nextPause = loop.steps() + STEPS_BETWEEN_PAUSES;
+                open.add(wait);
+            }
             case LOCK -> onLocks.add(wait);
             case SIGNAL -> {
                 onSignals++;
-                escapes.waitsForSignal();
+                // Only the agent can tell whether the task has handed work to a real thread.
+                if (run.hasJdkThreads() && !JdkHooks.isPatched()) realWork.expectAnswer();
             }
             default -> wait.onMonitor = false;
         }
@@ -173,7 +180,7 @@ final class WaitingTasks {
             awaitOpen(SchedulerClock.NEVER);
             return true;
         }
-        boolean due = onLocks.stream().anyMatch(sorter::hasLostLockToOutsider) || (onSignals > 0 && escapes.mayAnswer());
+        boolean due = onLocks.stream().anyMatch(sorter::hasLostLockToOutsider) || (onSignals > 0 && realWork.mayAnswer());
         if (due) loop.awaitMail(LOOK_EVERY_NANOS);
         return due;
     }
@@ -197,25 +204,29 @@ final class WaitingTasks {
 
     /** Returns whether busy tasks have kept the real world waiting for so long that it gets a turn. */
     boolean needsPause() {
-        return loop.steps() >= nextPause
-                && (!open.isEmpty() || !wokenFromOutside.isEmpty() || (onSignals > 0 && escapes.exist()));
+        if (loop.steps() < nextPause) return false;
+        boolean expected = !open.isEmpty() || (onSignals > 0 && escapes.exist());
+        return !wokenFromOutside.isEmpty() || (expected && realWork.isWorthWaitingFor());
     }
 
     /** Gives the real world that turn. */
     void pause() {
         nextPause = loop.steps() + STEPS_BETWEEN_PAUSES;
         long end = System.nanoTime() + (open.isEmpty() ? SHORT_PAUSE_NANOS : LONGEST_PAUSE_NANOS);
-        int queued = loop.queue.size();
-        while (loop.queue.size() == queued && System.nanoTime() - end < 0 && !run.hasFailed()) {
-            if (admitWakeUp() || open.isEmpty()) loop.awaitMail(LOOK_EVERY_NANOS);
+        for (int queued = loop.queue.size(); loop.queue.size() == queued && !run.hasFailed(); queueWoken()) {
+            if (admitWakeUp()) continue;
+            if (System.nanoTime() - end > 0) {
+                if (!open.isEmpty()) realWork.waitedInVain();
+                return;
+            }
+            if (open.isEmpty()) loop.awaitMail(LOOK_EVERY_NANOS);
             else awaitOpen(LOOK_EVERY_NANOS);
-            queueWoken();
         }
     }
 
-    /** With every task waiting and no deadline: returns whether a real thread is likely to end a wait. */
+    /** With every task waiting and no deadline: returns whether a real thread is at work on what one waits for. */
     boolean dependsOnOutsider() {
-        return (onSignals > 0 && escapes.haveAnswered()) || onMonitors.stream().anyMatch(sorter::hasLostMonitorToOutsider);
+        return (onSignals > 0 && realWork.isUnderWay()) || onMonitors.stream().anyMatch(sorter::hasLostMonitorToOutsider);
     }
 
     /** Returns whether some task waits for something that a real thread could do as well as a task. */
@@ -223,12 +234,11 @@ final class WaitingTasks {
         return onSignals > 0;
     }
 
-    /** Returns a task that keeps the run waiting in real time, or null. */
+    /** Returns the oldest task whose wait is open, or else the one given, or else any that waits here. */
     @Nullable
-    CarrierTask firstHeldUp() {
-        return open.isEmpty()
-                ? waits.keySet().stream().findFirst().orElse(null)
-                : open.iterator().next().task;
+    TaskState firstHeldUp(@Nullable TaskState awaiting) {
+        if (!open.isEmpty()) return open.iterator().next().task;
+        return awaiting != null || waits.isEmpty() ? awaiting : waits.keySet().iterator().next();
     }
 
     /**

@@ -53,6 +53,11 @@ public abstract class Dispatcher {
         return ANY_THREAD_RANDOM;
     }
 
+    /** Returns whether it is a simulation in which other tasks run while one waits in the JDK. */
+    public boolean simulatesJdkWaits() {
+        return false;
+    }
+
     /** Hears that one of its tasks has started another scheduler. */
     public void launched(SchedulerCore other) {}
 

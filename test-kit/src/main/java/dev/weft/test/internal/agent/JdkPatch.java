@@ -50,7 +50,7 @@ final class JdkPatch {
     private static final Long SPIN_LIMIT_NANOS = 1024L;
 
     /** Those that read the clock to keep a timeout. Sockets and ForkJoinPool keep the real one. */
-    private static final List<String> CLOCK_READERS = List.of(
+    static final List<String> CLOCK_READERS = List.of(
             "locks.AbstractQueuedSynchronizer",
             "locks.AbstractQueuedSynchronizer$ConditionObject",
             "locks.AbstractQueuedLongSynchronizer",
@@ -117,6 +117,7 @@ final class JdkPatch {
     private void patchClocks() {
         for (String reader : CLOCK_READERS) readsClock(JUC + reader, ANY_METHOD);
         readsClock(VIRTUAL, "sleepNanos");
+        readsClock(THREAD, "join");
         readsClock("java.util.Timer", ANY_METHOD);
         readsClock("java.util.TimerThread", ANY_METHOD);
         readsClock("java.util.Date", "<init>");
