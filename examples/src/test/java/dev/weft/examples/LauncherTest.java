@@ -69,7 +69,7 @@ class LauncherTest {
                 "hash                           | DIR",
                 "hash . --jobs 0                | --jobs must be from 1",
                 "chat --port 70000              | --port must be from 0 to 65535",
-                "chat --backend continuation    | stalls all the others",
+                "service --backend continuation | stalls all the others",
                 "frames --backend threads       | virtual or continuation",
                 "frames --budget 0              | --budget must be from 1"
             })

@@ -31,7 +31,7 @@ final class SnippetCompiler implements AutoCloseable {
             import static dev.weft.Weft.*;
             import static dev.weft.chan.Select.*;
             """
-            + Stream.of("", ".chan", ".diagnostics", ".futex", ".scope", ".spi", ".sync", ".test")
+            + Stream.of("", ".chan", ".diagnostics", ".futex", ".net", ".scope", ".spi", ".sync", ".test")
                     .map(name -> "import dev.weft" + name + ".*;\n")
                     .collect(joining());
 

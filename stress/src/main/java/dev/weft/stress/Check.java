@@ -52,13 +52,13 @@ record Check(String name, List<String> command, Pattern report) {
     static Check scale(Path root) {
         return new Check(
                 "scale",
-                "Tests run: [1-9].*ScaleTest",
+                "Tests run: [1-9].*ScaleTest|idle connections",
                 root.resolve("weft"),
                 "mvn",
                 "--batch-mode",
                 "--projects=integration-tests",
                 "--also-make",
-                "-Dtest=dev.weft.hazards.ScaleTest",
+                "-Dtest=dev.weft.hazards.ScaleTest,dev.weft.net.SocketScaleTest",
                 "-Dsurefire.failIfNoSpecifiedTests=false",
                 "-Dweft.test.fullSize=true",
                 "test");

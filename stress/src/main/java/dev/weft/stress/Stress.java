@@ -33,7 +33,7 @@ import picocli.CommandLine.Parameters;
             "  lincheck  linearizability of channels, select, Semaphore and ParkingSpot",
             "  jcstress  the guard, the waiter's claim and the happens-before edges",
             "  soak      schedulers and threads share primitives while cancels strike",
-            "  scale     a million tasks cancelled at once, and 10,000 runs in a row",
+            "  scale     a million tasks cancelled at once, 10,000 runs, 100,000 connections",
             "  growth    ten times the tasks must not cost far more than ten times the CPU",
             "  faults    plants bugs in a copy of Weft, which the other parts must catch"
         })

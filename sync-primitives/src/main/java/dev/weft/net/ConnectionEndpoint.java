@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** The contract of a Socket, on any network. */
 final class ConnectionEndpoint extends Endpoint<Transport.Connection> {
     // Invariant: a read that throws for a cancellation or a timeout has taken nothing from the transport.
+    // An end or a reset may be the cleanup of a task that was cancelled together with the caller, so cancellation wins.
     // The shutdown flags are set before their lane is signalled, like closed.
     static final Operation READ = Operation.cancellable("read");
     static final Operation WRITE = Operation.cancellable("write");
@@ -124,12 +125,14 @@ final class ConnectionEndpoint extends Endpoint<Transport.Connection> {
                 for (boolean last = false; ; ) {
                     int seen = beforeTry(lane, READ);
                     int count = inputShut ? -1 : transport().read(into, offset, length);
-                    // The peer may have closed only because it was cancelled together with the caller.
                     if (count < 0) CancelScope.throwIfCancelled(READ, guard());
                     if (count != 0) return count;
                     if (last) throw timedOut(READ);
                     last = await(waiter, READ, Direction.IN, seen, deadline);
                 }
+            } catch (SocketException e) {
+                CancelScope.throwIfCancelled(READ, guard());
+                throw e;
             } finally {
                 lane.release(true);
             }
@@ -180,6 +183,9 @@ final class ConnectionEndpoint extends Endpoint<Transport.Connection> {
                     if (count == 0) await(waiter, WRITE, Direction.OUT, seen, SchedulerClock.NEVER);
                     else SchedulerWaiter.checkpoint(WRITE, guard());
                 }
+            } catch (SocketException e) {
+                CancelScope.throwIfCancelled(WRITE, guard());
+                throw e;
             } finally {
                 lane.release(true);
             }

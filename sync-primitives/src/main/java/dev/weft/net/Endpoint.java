@@ -45,6 +45,7 @@ abstract class Endpoint<T extends Transport> extends SocketImpl {
     }
 
     final void attach(T opened) {
+        opened.ownedBy(this);
         transport = opened;
     }
 

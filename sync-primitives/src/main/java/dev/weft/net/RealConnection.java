@@ -4,10 +4,12 @@ import dev.weft.spi.PolledChannel;
 import dev.weft.spi.SchedulerWaiter;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.SocketException;
 import java.net.SocketOption;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.util.Objects;
 import java.util.Set;
@@ -25,14 +27,11 @@ final class RealConnection extends RealTransport<SocketChannel> implements Trans
     /** Bytes that were read and not yet asked for. Never empty. */
     private volatile @Nullable ByteBuffer ahead;
 
-    /** What a select's read ran into. The system reports some failures only once. */
+    /** What a read ran into. The system reports some failures only once, and then a clean end. */
     private @Nullable IOException failure;
 
     /** A hint, written by anyone: the last read emptied the socket, and nothing says that more has come. */
     private boolean drained;
-
-    /** Whether the poller has found room since the last write. */
-    private volatile boolean room = true;
 
     private volatile boolean lingers;
     private volatile @Nullable InetSocketAddress remote;
@@ -92,18 +91,30 @@ final class RealConnection extends RealTransport<SocketChannel> implements Trans
     @Override
     void noteReady(Direction direction) {
         if (direction == Direction.IN) drained = false;
-        else room = true;
     }
 
     @Override
     public boolean isReady(Direction direction) {
-        if (direction == Direction.OUT) return room;
+        if (direction == Direction.OUT) return hasRoom();
         if (ahead != null || failure != null) return true;
         try {
             return receive(NOWHERE, 0, 0) < 0 || ahead != null;
-        } catch (IOException e) {
-            failure = e;
+        } catch (IOException _) {
             return true;
+        }
+    }
+
+    /** Only a selector can tell without writing, and a poller's would answer too late for a select with a default. */
+    private boolean hasRoom() {
+        try {
+            return use(() -> {
+                try (Selector once = Selector.open()) {
+                    channel.register(once, SelectionKey.OP_WRITE);
+                    return once.selectNow() > 0;
+                }
+            });
+        } catch (IOException _) {
+            return true; // the write will fail, or wait in its own way
         }
     }
 
@@ -115,7 +126,7 @@ final class RealConnection extends RealTransport<SocketChannel> implements Trans
             if (!left.hasRemaining()) ahead = null;
             return count;
         }
-        if (failure != null) throw Endpoint.asSocketException(new IOException(failure.getMessage()));
+        if (failure != null) throw new SocketException(translated(failure).getMessage());
         // Off a carrier, a wait costs far more than a read that finds nothing.
         if (drained && SchedulerWaiter.current().carrier() != null) {
             drained = false;
@@ -125,9 +136,10 @@ final class RealConnection extends RealTransport<SocketChannel> implements Trans
     }
 
     private int receive(byte[] into, int offset, int length) throws IOException {
+        Scratch scratch = null;
         enter();
-        Scratch scratch = Scratch.borrow();
         try {
+            scratch = Scratch.borrow();
             ByteBuffer buffer = scratch.buffer(Math.clamp(length, LEAST_READ, Scratch.SIZE));
             int received = channel.read(buffer);
             drained = received > 0 && buffer.hasRemaining();
@@ -141,26 +153,27 @@ final class RealConnection extends RealTransport<SocketChannel> implements Trans
             }
             return count;
         } catch (IOException e) {
+            failure = e;
             throw translated(e);
         } finally {
-            scratch.giveBack();
             PolledChannel.exit();
+            if (scratch != null) scratch.giveBack();
         }
     }
 
     @Override
     public int write(byte[] from, int offset, int length) throws IOException {
+        Scratch scratch = null;
         enter();
-        Scratch scratch = Scratch.borrow();
         try {
-            if (room) room = false;
+            scratch = Scratch.borrow();
             int count = Math.min(length, Scratch.SIZE);
             return channel.write(scratch.buffer(count).put(0, from, offset, count));
         } catch (IOException e) {
             throw translated(e);
         } finally {
-            scratch.giveBack();
             PolledChannel.exit();
+            if (scratch != null) scratch.giveBack();
         }
     }
 

@@ -35,6 +35,7 @@ final class RealListener extends RealTransport<ServerSocketChannel> implements T
 
     @Override
     public Transport.@Nullable Connection accept() throws IOException {
+        Forgotten.closeAll();
         SocketChannel accepted = early.getAndSet(null);
         if (accepted == null) accepted = this.<@Nullable SocketChannel>use(channel::accept);
         return accepted == null ? null : RealConnection.over(accepted);

@@ -38,12 +38,14 @@ enum RealNetwork implements Network {
     @Override
     public Transport.Connection newConnection() throws IOException {
         refuseSimulation("a new socket");
+        Forgotten.closeAll();
         return RealConnection.over(SocketChannel.open());
     }
 
     @Override
     public Transport.Listener newListener() throws IOException {
         refuseSimulation("a new server socket");
+        Forgotten.closeAll();
         return RealListener.over(ServerSocketChannel.open());
     }
 

@@ -26,6 +26,7 @@ abstract class RealTransport<C extends SelectableChannel & NetworkChannel>
     final PolledChannel polled;
     private final Readiness readiness;
     private volatile @Nullable InetSocketAddress local;
+    private volatile @Nullable Forgotten ifForgotten;
 
     /**
      * One use of the channel.
@@ -50,6 +51,16 @@ abstract class RealTransport<C extends SelectableChannel & NetworkChannel>
         } catch (IOException e) {
             Factories.closeAfter(e, channel);
             throw e;
+        }
+    }
+
+    @Override
+    public final void ownedBy(Object socket) {
+        PolledChannel.enter();
+        try {
+            ifForgotten = Forgotten.watch(socket, this);
+        } finally {
+            PolledChannel.exit();
         }
     }
 
@@ -131,6 +142,7 @@ abstract class RealTransport<C extends SelectableChannel & NetworkChannel>
     public final void close() throws IOException {
         PolledChannel.enter();
         try {
+            if (ifForgotten instanceof Forgotten watch) watch.dismiss();
             try {
                 beforeClose();
             } finally {

@@ -30,6 +30,9 @@ interface Transport {
     /** Returns where its callers wait, the same every time. The transport signals it when they should try again. */
     Readiness readiness();
 
+    /** Hears, once, which object stays reachable for as long as anyone can use this transport. */
+    default void ownedBy(Object socket) {}
+
     /** Returns whether the next operation in this direction would get somewhere, or would fail. It loses nothing. */
     boolean isReady(Direction direction);
 

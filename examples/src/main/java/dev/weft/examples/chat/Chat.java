@@ -1,13 +1,12 @@
 package dev.weft.examples.chat;
 
-import dev.weft.Backend;
 import dev.weft.Scheduler;
 import dev.weft.chan.Signal;
 import dev.weft.examples.Example;
 import dev.weft.examples.ExampleFailure;
 import java.io.IOException;
 import java.net.BindException;
-import java.nio.channels.ServerSocketChannel;
+import java.net.ServerSocket;
 import java.time.Duration;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -31,20 +30,15 @@ public final class Chat extends Example {
 
     @Override
     protected void run(Scheduler.Builder scheduler) throws IOException, ExampleFailure {
-        if (backend() == Backend.CONTINUATION) {
-            throw usageError("chat needs --backend virtual or threads: on continuation, one task that waits for a"
-                    + " socket stalls all the others.");
-        }
         requireRange("--port", port, 0, 65_535);
         requireRange("--idle", idleSeconds, 1, Integer.MAX_VALUE);
 
         var limits = Limits.withIdle(Duration.ofSeconds(idleSeconds));
-        try (ServerSocketChannel listener = ChatServer.listen(port)) {
+        try (ServerSocket listener = ChatServer.listen(port)) {
             scheduler.shutdownGrace(Duration.ofSeconds(10)).run(() -> {
                 var server = new ChatServer(listener, limits, Signal.onShutdown());
-                String host = listener.socket().getInetAddress().getHostAddress();
-                System.out.println(
-                        "Join with: nc " + host + " " + listener.socket().getLocalPort());
+                String host = listener.getInetAddress().getHostAddress();
+                System.out.println("Join with: nc " + host + " " + listener.getLocalPort());
                 server.serve();
             });
         } catch (BindException e) {

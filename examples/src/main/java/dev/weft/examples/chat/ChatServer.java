@@ -3,45 +3,37 @@ package dev.weft.examples.chat;
 import static dev.weft.Weft.sleep;
 
 import dev.weft.chan.Signal;
+import dev.weft.net.Net;
 import dev.weft.scope.Group;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.channels.ClosedChannelException;
-import java.nio.channels.ServerSocketChannel;
-import java.nio.channels.SocketChannel;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Accepts clients and gives each a {@link Session}. Groups nest as the lifetimes do: the hub outlives every session,
- * and a session its reader and writer. The sockets are blocking channels, because cancelling a task ends a wait on one
- * of those on OS threads too.
+ * and a session its reader and writer.
  */
 final class ChatServer {
     private static final Logger LOG = LoggerFactory.getLogger(ChatServer.class);
-    private static final int ACCEPT_BACKLOG = 4096;
 
-    private final ServerSocketChannel listener;
+    private final ServerSocket listener;
     private final Limits limits;
     private final Signal stop;
     private final Hub hub = new Hub();
 
-    ChatServer(ServerSocketChannel listener, Limits limits, Signal stop) {
+    ChatServer(ServerSocket listener, Limits limits, Signal stop) {
         this.listener = listener;
         this.limits = limits;
         this.stop = stop;
     }
 
-    static ServerSocketChannel listen(int port) throws IOException {
-        var listener = ServerSocketChannel.open();
-        try {
-            return listener.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), ACCEPT_BACKLOG);
-        } catch (IOException e) {
-            listener.close();
-            throw e;
-        }
+    static ServerSocket listen(int port) throws IOException {
+        return Net.listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
     }
 
     /** Returns once the stop signal has fired and every client has been sent off. */
@@ -61,12 +53,11 @@ final class ChatServer {
     private void acceptClients(Group<RuntimeException> sessions) {
         for (long guests = 0; ; ) {
             try {
-                SocketChannel socket = listener.accept();
+                Socket socket = listener.accept();
                 String name = "guest-" + ++guests;
                 sessions.go(name, () -> new Session(name, socket, hub, limits, stop).serve());
-            } catch (ClosedChannelException stopping) {
-                return;
             } catch (IOException e) {
+                if (listener.isClosed()) return;
                 // Usually too many open files, which passes when someone leaves.
                 LOG.warn("cannot accept a client: {}", e.getMessage());
                 sleep(Duration.ofMillis(250));

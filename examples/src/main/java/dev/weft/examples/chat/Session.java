@@ -14,7 +14,7 @@ import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.channels.SocketChannel;
+import java.net.Socket;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,7 +30,7 @@ final class Session implements Hub.Member {
     private static final Pattern CONTROL_CHARACTERS = Pattern.compile("[\\p{Cc}&&[^\t]]");
 
     private final String name;
-    private final SocketChannel socket;
+    private final Socket socket;
     private final Hub hub;
     private final Limits limits;
     private final Signal stop;
@@ -41,7 +41,7 @@ final class Session implements Hub.Member {
     private final Chan<String> ending = Chan.buffered(1);
     private boolean fellBehind; // the hub's task only
 
-    Session(String name, SocketChannel socket, Hub hub, Limits limits, Signal stop) {
+    Session(String name, Socket socket, Hub hub, Limits limits, Signal stop) {
         this.name = name;
         this.socket = socket;
         this.hub = hub;
@@ -50,9 +50,8 @@ final class Session implements Hub.Member {
     }
 
     void serve() {
-        MDC.put("id", name); // each task has its own MDC
         try (socket) {
-            LOG.info("connected from {}", socket.getRemoteAddress());
+            named(() -> LOG.info("connected from {}", socket.getRemoteSocketAddress()));
             Group.<RuntimeException>run(group -> {
                 Task writer = group.go(name + " writer", () -> useSocket(this::writeLines));
                 group.go(name + " reader", () -> {
@@ -63,7 +62,7 @@ final class Session implements Hub.Member {
                 hub.join(this, name);
                 String reason = relay();
                 hub.leave(this);
-                LOG.info("leaving: {}", reason);
+                named(() -> LOG.info("leaving: {}", reason));
 
                 outbox.send(Hub.encode("* goodbye: " + reason));
                 outbox.close();
@@ -71,7 +70,7 @@ final class Session implements Hub.Member {
                 group.cancel();
             });
         } catch (IOException e) {
-            LOG.warn("the socket failed", e);
+            named(() -> LOG.warn("the socket failed", e));
         }
     }
 
@@ -102,7 +101,7 @@ final class Session implements Hub.Member {
     }
 
     private void readLines() throws IOException {
-        var in = new BufferedInputStream(socket.socket().getInputStream(), BUFFER_BYTES);
+        var in = new BufferedInputStream(socket.getInputStream(), BUFFER_BYTES);
         var line = new ByteArrayOutputStream();
         for (int next = in.read(); next >= 0; next = in.read()) {
             if (next == '\n') {
@@ -125,7 +124,7 @@ final class Session implements Hub.Member {
     }
 
     private void writeLines() throws IOException {
-        var out = new BufferedOutputStream(socket.socket().getOutputStream(), BUFFER_BYTES);
+        var out = new BufferedOutputStream(socket.getOutputStream(), BUFFER_BYTES);
         for (byte[] line : outbox) {
             out.write(line);
             if (outbox.size() == 0) out.flush();
@@ -133,11 +132,17 @@ final class Session implements Hub.Member {
     }
 
     private void useSocket(Body<IOException> io) {
-        MDC.put("id", name);
         try {
             io.run();
         } catch (IOException e) {
-            LOG.debug("I/O ended", e);
+            named(() -> LOG.debug("I/O ended", e));
+        }
+    }
+
+    /** Logs under the client's name. It is set for each line, since on continuation all tasks share one MDC. */
+    private void named(Runnable logging) {
+        try (var _ = MDC.putCloseable("id", name)) {
+            logging.run();
         }
     }
 }

@@ -30,7 +30,7 @@ class ChatCrowdTest {
         try (var log = new WeftLog();
                 var room = new Room(Backend.VIRTUAL, Limits.withIdle(ofMinutes(5)))) {
             try (var first = room.enter()) {
-                first.assertIsHeard(); // so that the JDK has opened its pollers before the count
+                first.assertIsHeard(); // so that the loop has opened its selector before the count
             }
             await().atMost(ofSeconds(30)).until(() -> !room.hasTasksOf("guest-"));
             long filesBefore = openFiles();

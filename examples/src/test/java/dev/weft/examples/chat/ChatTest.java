@@ -15,23 +15,15 @@ import dev.weft.Scheduler;
 import dev.weft.chan.Signal;
 import dev.weft.examples.Launcher;
 import dev.weft.testing.ForkedJvm;
+import dev.weft.testing.OnEveryBackend;
 import java.io.IOException;
-import java.lang.annotation.Retention;
-import java.lang.annotation.RetentionPolicy;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class ChatTest {
     private static final Limits USUAL = Limits.withIdle(ofMinutes(5));
 
-    @Retention(RetentionPolicy.RUNTIME)
-    @ParameterizedTest
-    @EnumSource(names = {"VIRTUAL", "THREADS", "PARALLEL"})
-    @interface OnSocketBackends {}
-
-    @OnSocketBackends
+    @OnEveryBackend
     void everyoneHearsEachLineWithoutControlCharacters(Backend backend) throws IOException {
         try (var room = new Room(backend, USUAL);
                 var ana = room.enter();
@@ -49,7 +41,7 @@ class ChatTest {
         }
     }
 
-    @OnSocketBackends
+    @OnEveryBackend
     void anIdleServerIsNeverSuspectedOfDeadlock(Backend backend) throws IOException {
         var stop = new Signal();
         var strict = Scheduler.builder().backend(backend).failOnSuspicion().suspicionThreshold(ofMillis(100));
@@ -61,7 +53,7 @@ class ChatTest {
         }
     }
 
-    @OnSocketBackends
+    @OnEveryBackend
     void aLineOverTheLimitEndsOnlyItsSender(Backend backend) throws IOException {
         try (var room = new Room(backend, USUAL);
                 var rude = room.enter();
@@ -76,7 +68,7 @@ class ChatTest {
         }
     }
 
-    @OnSocketBackends
+    @OnEveryBackend
     void aSilentClientIsSentOff(Backend backend) throws IOException {
         try (var room = new Room(backend, Limits.withIdle(ofMillis(200)));
                 var silent = room.enter()) {
@@ -85,7 +77,7 @@ class ChatTest {
         }
     }
 
-    @OnSocketBackends
+    @OnEveryBackend
     void aResetConnectionDisturbsNobody(Backend backend) throws IOException {
         try (var room = new Room(backend, USUAL);
                 var crashing = room.enter();
@@ -98,7 +90,7 @@ class ChatTest {
         }
     }
 
-    @OnSocketBackends
+    @OnEveryBackend
     void aClientThatStopsReadingIsDroppedAndHoldsUpNobody(Backend backend) throws IOException {
         var limits = new Limits(ofMinutes(5), 64 * 1024, ZERO, 8, ofMillis(10));
         try (var room = new Room(backend, limits);

@@ -6,14 +6,14 @@ import dev.weft.Backend;
 import dev.weft.Scheduler;
 import dev.weft.chan.Signal;
 import java.io.IOException;
-import java.nio.channels.ServerSocketChannel;
+import java.net.ServerSocket;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.LoggerFactory;
 
 /** A quiet chat server on a free loopback port. Closing it stops the server, and throws if it has failed. */
 final class Room implements AutoCloseable {
     final Scheduler scheduler;
-    private final ServerSocketChannel listener = ChatServer.listen(0);
+    private final ServerSocket listener = ChatServer.listen(0);
     private final Signal stop = new Signal().shared();
     private final CompletableFuture<Boolean> served;
 
@@ -31,7 +31,7 @@ final class Room implements AutoCloseable {
     }
 
     int port() {
-        return listener.socket().getLocalPort();
+        return listener.getLocalPort();
     }
 
     /** Returns whether any task of that client, or of any client with that prefix, is left. */

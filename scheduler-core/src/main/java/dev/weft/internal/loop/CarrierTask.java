@@ -117,6 +117,7 @@ public final class CarrierTask extends TaskState implements FiberTask {
                 suspended = false;
             }
             refillBudget();
+            if (!isReady()) loop.resumedInVain(this);
         }
     }
 
@@ -132,6 +133,7 @@ public final class CarrierTask extends TaskState implements FiberTask {
                 interrupted |= Thread.interrupted();
                 if (seesCancellation(interrupted) && claimCancellation()) return;
                 suspend();
+                if (!isReady()) loop.resumedInVain(this);
             }
         } finally {
             if (timeout != null) loop.deadlines.remove(timeout);

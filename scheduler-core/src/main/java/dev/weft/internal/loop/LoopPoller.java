@@ -1,10 +1,15 @@
 package dev.weft.internal.loop;
 
+import dev.weft.internal.jdk.Pinning;
 import dev.weft.internal.poll.Poller;
 import dev.weft.internal.time.TimeSource;
+import dev.weft.spi.Guard;
+import dev.weft.spi.Selectable;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** Decides when a run loop polls its channels. It belongs to the carrier. */
 final class LoopPoller {
@@ -45,5 +50,34 @@ final class LoopPoller {
     void sleep(long nanos) {
         if (nanos < SHORTEST_SLEEP_NANOS) LockSupport.parkNanos(this, Math.min(nanos, NAP_NANOS));
         else poll(TimeUnit.NANOSECONDS.toMillis(nanos));
+    }
+
+    /**
+     * In a waiting task. One that runs a static initializer cannot leave the carrier, so the loop cannot poll for it. It
+     * comes here when the watchdog unparks it, and from then on does the loop's work itself, a nap at a time.
+     */
+    void standInIfPinned(CarrierTask task) {
+        if (!waitsForOutside(task.waitingOn()) || !isInInitializer()) return;
+        LockSupport.parkNanos(this, NAP_NANOS);
+        Pinning.pin();
+        try {
+            poller.pollNow();
+            loop.deadlines.fireDue(loop.scheduler.clock.nanoTime());
+        } finally {
+            Pinning.unpin();
+        }
+        // Its next park, in this wait or a later one, returns at once and leads here again.
+        LockSupport.unpark(Thread.currentThread());
+    }
+
+    private static boolean waitsForOutside(@Nullable Object on) {
+        return on instanceof List<?> cases
+                ? cases.stream().anyMatch(each -> ((Selectable) each).guard().isShared())
+                : on instanceof Guard guard && guard.isShared();
+    }
+
+    private static boolean isInInitializer() {
+        return StackWalker.getInstance()
+                .walk(frames -> frames.anyMatch(frame -> frame.getMethodName().equals("<clinit>")));
     }
 }

@@ -106,6 +106,11 @@ public class RunLoop extends Dispatcher
         return channels.poller;
     }
 
+    /** In a task whose park has returned although its wait goes on. */
+    final void resumedInVain(CarrierTask task) {
+        if (channels != null && !finished) channels.standInIfPinned(task);
+    }
+
     /** In a task: returns whether the poller is this loop's own. */
     public final boolean polls(Poller poller) {
         return channels != null && channels.poller == poller && !finished;
