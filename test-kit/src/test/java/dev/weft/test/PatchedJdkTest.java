@@ -1,5 +1,9 @@
 package dev.weft.test;
 
+import dev.weft.testing.OnCarrierBackends;
+import java.util.function.DoubleSupplier;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.Random;
 import static dev.weft.test.JdkThreadsTest.assertExhausted;
 import static dev.weft.test.JdkThreadsTest.options;
 import static dev.weft.test.JdkThreadsTest.unchecked;
@@ -111,12 +115,14 @@ class PatchedJdkTest {
         });
     }
 
-    @Test
-    void withoutTheOptionTheAgentLeavesTimeAndThreadsRealAndNamesThem() {
+    @OnCarrierBackends
+    void withoutTheOptionTheAgentLeavesTimeAndThreadsRealAndNamesThem(Backend backend) {
         Instant before = Instant.now();
-        Exploration search = Explorer.options().backend(Backend.VIRTUAL).runs(2).explore(() -> {
+        Exploration search = Explorer.options().backend(backend).runs(2).explore(() -> {
             assertFalse(Instant.now().isBefore(before));
-            Thread.ofPlatform().name("helper").start(() -> {}).join();
+            try (var pool = Executors.newSingleThreadExecutor(job -> new Thread(job, "helper"))) {
+                pool.execute(() -> {});
+            }
         });
         assertThat(search.toString()).contains("thread \"helper\", started at PatchedJdkTest.java:", "jdkThreads()");
     }
@@ -260,7 +266,7 @@ class PatchedJdkTest {
     void anOpenPoolIsALeakAndADaemonIsNot() {
         var failure = failureOf(options(), () -> Executors.newFixedThreadPool(1).execute(() -> {}));
         assertThat(failure.getCause()).isInstanceOf(TaskLeakException.class);
-        assertThat(failure).hasMessageContaining("a pool that is still open");
+        assertThat(failure).hasMessageContainingAll("idle in its pool", "a pool that the body left open");
         assertExhausted(() -> Thread.ofPlatform().daemon().start(() -> {
             while (true) LockSupport.parkNanos(HOUR);
         }));
@@ -268,11 +274,60 @@ class PatchedJdkTest {
 
     @Test
     void aPoolThatOutlivesItsRunGetsNewWorkersInTheNext() {
-        try (var pool = Executors.newFixedThreadPool(2)) {
-            Exploration search = options().allowLeftovers().runs(50).explore(() -> {
-                for (int i = 0; i < 3; i++) assertEquals(0, pool.submit(Weft::nanoTime).get());
+        for (ExecutorService older : List.of(Executors.newFixedThreadPool(2), Executors.newScheduledThreadPool(2))) {
+            try (older) {
+                Exploration search = options().runs(50).explore(() -> {
+                    for (int i = 0; i < 3; i++) assertEquals(0, older.submit(Weft::nanoTime).get());
+                });
+                assertThat(search).hasToString("50 schedules passed");
+            }
+        }
+    }
+
+    @Test
+    void aJobThatIsStuckInAnOlderPoolIsALeak() {
+        try (var older = Executors.newSingleThreadExecutor()) {
+            var failure = failureOf(options(), () -> {
+                older.execute(() -> {});
+                older.execute(unchecked(() -> new CountDownLatch(1).await()));
             });
-            assertThat(search).hasToString("50 schedules passed");
+            assertThat(failure.getCause()).isInstanceOf(TaskLeakException.class);
+        }
+    }
+
+    @Test
+    void aJobForABusyPoolWithRealWorkersIsNamed() {
+        try (var older = Executors.newSingleThreadExecutor()) {
+            var searched = new CountDownLatch(1);
+            older.execute(unchecked(searched::await));
+            try {
+                assertThat(options().runs(1).explore(() -> older.execute(() -> {})).toString())
+                        .contains("a job for a pool with real workers at PatchedJdkTest.java:");
+            } finally {
+                searched.countDown();
+            }
+        }
+    }
+
+    @Test
+    void aFutureThatNothingCompletesIsADeadlock() {
+        assertThat(failureOf(options(), () -> Weft.await(new CompletableFuture<String>()))
+                        .getCause())
+                .isInstanceOf(DeadlockException.class);
+    }
+
+    @Test
+    void theJdksRandomNumbersDifferBetweenRunsAndReplay() {
+        List<DoubleSupplier> sources = List.of(
+                Math::random, () -> new Random().nextDouble(), () -> ThreadLocalRandom.current().nextDouble());
+        for (DoubleSupplier source : sources) {
+            Body<?> body = () -> start(() -> {
+                double drawn = source.getAsDouble();
+                if (drawn < 0.05) throw new AssertionError("drew " + drawn);
+            });
+            var failure = failureOf(options(), body);
+            assertThat(failureOf(options().replay(failure.replayToken()), body).getCause())
+                    .hasMessage(failure.getCause().getMessage());
         }
     }
 
@@ -321,12 +376,20 @@ class PatchedJdkTest {
 
     @Test
     void aPoolOlderThanTheRunIsNamedAndWaitedForBeforeTimePasses() throws Exception {
-        try (var pool = Executors.newSingleThreadExecutor(job -> new Thread(job, "older"))) {
-            Thread worker = pool.submit(Thread::currentThread).get();
-            while (worker.getState() != Thread.State.WAITING) Thread.yield();
+        try (var pool = Executors.newSingleThreadExecutor()) {
+            pool.submit(() -> {}).get();
             Exploration search = options().runs(50).explore(() -> assertEquals(7, pool.submit(() -> 7).get(1, HOURS)));
-            assertThat(search.toString()).contains("thread \"older\", woken at PatchedJdkTest.java:");
+            assertThat(search.toString()).contains("a job for a pool with real workers at PatchedJdkTest.java:");
         }
+    }
+
+    @Test
+    void aRealThreadThatATaskWakesIsNamed() throws InterruptedException {
+        var bell = new CountDownLatch(1);
+        Thread older = Thread.ofPlatform().name("older").start(unchecked(bell::await));
+        while (older.getState() != Thread.State.WAITING) Thread.yield();
+        assertThat(options().runs(1).explore(bell::countDown).toString()).contains("thread \"older\", woken");
+        older.join();
     }
 
     private static final class Service {

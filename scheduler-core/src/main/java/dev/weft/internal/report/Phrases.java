@@ -1,5 +1,6 @@
 package dev.weft.internal.report;
 
+import dev.weft.internal.jdk.JdkWaits;
 import dev.weft.diagnostics.TaskInfo;
 import dev.weft.diagnostics.WaitInfo;
 import dev.weft.diagnostics.WaitInfo.Blocker;
@@ -91,6 +92,7 @@ public final class Phrases {
 
     private static String jdkCall(TaskInfo task) {
         StackTraceElement call = UserFrames.jdkCall(task.stack());
+        if (JdkWaits.isForJob(task.stack().toArray(StackTraceElement[]::new))) return ", idle in its pool";
         return call == null ? "" : ", in " + UserFrames.method(call);
     }
 

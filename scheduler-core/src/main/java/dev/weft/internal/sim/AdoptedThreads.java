@@ -1,5 +1,7 @@
 package dev.weft.internal.sim;
 
+import dev.weft.internal.jdk.JdkWaits;
+import java.util.concurrent.ThreadPoolExecutor;
 import dev.weft.Body;
 import dev.weft.internal.jdk.ChildThreads;
 import dev.weft.internal.jdk.StandIns;
@@ -28,6 +30,10 @@ final class AdoptedThreads {
 
         boolean begun;
 
+        /** The pool that it works for, once it has asked that for a job. */
+        @Nullable
+        ThreadPoolExecutor pool;
+
         @Nullable
         Throwable uncaught;
 
@@ -42,7 +48,18 @@ final class AdoptedThreads {
         }
     }
 
+    /** Where a pool that the run has met comes from. */
+    private enum Pool {
+        /** The run made it, and is to close it. */
+        OWN,
+        /** It is older, and had no worker. The run's workers end with the run, and the next run starts its own. */
+        BORROWED,
+        /** It is older, and has real workers. */
+        REAL
+    }
+
     private final SimulatedLoop loop;
+    private final Map<ThreadPoolExecutor, Pool> pools = new IdentityHashMap<>(1);
     private final Map<CarrierTask, Adopted> threads = new IdentityHashMap<>(4);
     private @Nullable Thread starting;
     private int daemons;
@@ -123,15 +140,42 @@ final class AdoptedThreads {
 
     /** On the carrier, at the end of a task's turn: ends the task if it is a thread that has ended. */
     boolean endIfDead(CarrierTask task) {
-        if (Objects.requireNonNull(task.thread()).isAlive() || !(threads.remove(task) instanceof Adopted adopted)) {
-            return false;
-        }
+        if (!(threads.get(task) instanceof Adopted adopted) || adopted.known.isAlive()) return false;
+        threads.remove(task);
         if (adopted.daemon) daemons--;
         task.end(adopted.uncaught);
         return true;
     }
 
-    boolean includes(CarrierTask task) {
+    void own(ThreadPoolExecutor pool) {
+        pools.put(pool, Pool.OWN);
+    }
+
+    /** In a task that is about to give the pool a job. */
+    boolean hasRealWorkers(ThreadPoolExecutor pool) {
+        if (!pools.containsKey(pool)) pools.put(pool, pool.getPoolSize() == 0 ? Pool.BORROWED : Pool.REAL);
+        return pools.get(pool) == Pool.REAL;
+    }
+
+    void worksFor(CarrierTask task, ThreadPoolExecutor pool) {
+        if (threads.get(task) instanceof Adopted adopted) adopted.pool = pool;
+    }
+
+    /** With every task waiting: returns whether each is a daemon, or idle in a pool that is not the run's to close. */
+    boolean areOnlySparesLeft() {
+        return !threads.isEmpty()
+                && threads.size() == loop.live.size()
+                && threads.values().stream().allMatch(adopted -> adopted.daemon || isIdleInOlderPool(adopted));
+    }
+
+    private boolean isIdleInOlderPool(Adopted adopted) {
+        return adopted.pool instanceof ThreadPoolExecutor pool
+                && pools.get(pool) != Pool.OWN
+                && pool.getQueue().isEmpty()
+                && JdkWaits.isForJob(adopted.known.getStackTrace());
+    }
+
+    private boolean includes(CarrierTask task) {
         return threads.containsKey(task);
     }
 

@@ -98,6 +98,12 @@ public final class Escapes {
         }
     }
 
+    /** A task gives a job to a pool whose workers are older than the run. */
+    void usedRealPool() {
+        simulator.realWork.expectAnswer();
+        note("woken", () -> "a job for a pool with real workers" + here() + ": " + remedyForOlderThread());
+    }
+
     private String remedyForOlderThread() {
         return "start the thread or its pool inside the body"
                 + (hasFullControl() ? "" : ", where " + AGENT + " makes it a task");

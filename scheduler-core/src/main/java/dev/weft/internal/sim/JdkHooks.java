@@ -1,5 +1,8 @@
 package dev.weft.internal.sim;
 
+import java.util.random.RandomGenerator;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
 import dev.weft.Body;
 import dev.weft.internal.jdk.JdkLocks;
 import dev.weft.internal.jdk.StandIns;
@@ -12,7 +15,6 @@ import dev.weft.internal.util.OwnThread;
 import dev.weft.spi.SchedulerClock;
 import java.time.Instant;
 import java.util.Objects;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
@@ -152,9 +154,38 @@ public final class JdkHooks {
         return controllingRun() == null ? usual : 0;
     }
 
+    /** Returns a number from the run's own source, which a token replays, in place of one that the JDK has drawn. */
+    public static long randomLong(long usual) {
+        return random() instanceof RandomGenerator own ? own.nextLong() : usual;
+    }
+
+    /** Like {@link #randomLong}. */
+    public static double randomDouble(double usual) {
+        return random() instanceof RandomGenerator own ? own.nextDouble() : usual;
+    }
+
+    /** A static initializer runs in one run alone, and must not shift that run's numbers. */
+    private static @Nullable RandomGenerator random() {
+        return controllingRun() instanceof SimulatedRun run && run.loop.canSwitch() ? run.loop.random() : null;
+    }
+
+    /** Called as a pool is constructed. One that a static initializer makes is meant to outlive the run. */
+    public static void poolMade(ThreadPoolExecutor pool) {
+        if (controllingRun() instanceof SimulatedRun run && run.loop.canSwitch()) run.loop.threads().own(pool);
+    }
+
+    /** Called as a job enters a pool. One that is busy wakes no worker, so that would not show the escape. */
+    public static void poolUsed(ThreadPoolExecutor pool) {
+        if (runOfCaller() instanceof SimulatedRun run && run.loop.threads().hasRealWorkers(pool)) {
+            run.simulator.escapes.usedRealPool();
+        }
+    }
+
     /** Called ahead of a pool worker's wait for a job. A worker that ends here leaves its pool fit for another run. */
-    public static void beforeIdle(BlockingQueue<?> jobs) {
-        if (controllingRun() instanceof SimulatedRun run && run.isStopping() && jobs.isEmpty()) {
+    public static void beforeIdle(ThreadPoolExecutor pool) {
+        if (!(controllingRun() instanceof SimulatedRun run)) return;
+        run.loop.threads().worksFor(caller(), pool);
+        if (run.isStopping() && (pool.getQueue().isEmpty() || pool instanceof ScheduledThreadPoolExecutor)) {
             throw new WaitAborted(caller() + " was aborted in its idle pool");
         }
     }

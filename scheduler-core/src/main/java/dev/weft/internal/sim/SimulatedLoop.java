@@ -406,11 +406,13 @@ final class SimulatedLoop extends RunLoop {
         if (!settlers.isEmpty()) {
             CarrierTask settler = settlers.getFirst();
             if (settler.claim(Outcome.WOKEN)) settler.ready();
+        } else if (threads != null && run.hasBodyEnded() && !run.isStopping() && threads.areOnlySparesLeft()) {
+            scheduler.lifecycle.stop();
         } else if (!deadlines.isEmpty()) {
             passTime();
         } else if (live.size() == 0) {
             scheduler.lifecycle.stop();
-        } else if (!failed && firstAwaiting() != null) {
+        } else if (!failed && !run.seesEveryWaker() && firstAwaiting() != null) {
             inbox.await(SchedulerClock.NEVER);
         } else if (scheduler.lifecycle.isStopping()) {
             abortOne();

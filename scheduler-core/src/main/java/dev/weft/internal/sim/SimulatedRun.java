@@ -49,7 +49,7 @@ final class SimulatedRun implements TaskOwner, SchedulerCore.Parts {
     private static final String ON_SIGNALS = "\n  Hint: only tasks count as able to end a wait in the JDK. If a thread or"
             + " a pool from outside the body would,\n      start it inside the body, or wait for it in Weft.blocking.";
     private static final String ON_THREADS =
-            "\n  Hint: a thread counts unless it is a daemon, and so does the idle worker of a pool that is still open.";
+            "\n  Hint: a thread counts unless it is a daemon, and so does the idle worker of a pool that the body left open.";
 
     final SimulationCarrier simulator;
     final Rules rules;
@@ -173,6 +173,11 @@ final class SimulatedRun implements TaskOwner, SchedulerCore.Parts {
         return hasJdkThreads() && JdkHooks.isPatched();
     }
 
+    /** Returns whether the agent would have seen the program hand work to a real thread, and has not. */
+    boolean seesEveryWaker() {
+        return hasVirtualJdkTime() && !simulator.escapes.exist();
+    }
+
     long jdkNanoTime() {
         return jdkOrigin + clock.nanoTime();
     }
@@ -210,8 +215,7 @@ final class SimulatedRun implements TaskOwner, SchedulerCore.Parts {
 
     private boolean mayHaveOutsideWaker() {
         if (loop.awaitsSignal() && simulator.realWork.hasAnswered()) return true;
-        // Under the agent, nothing is started unseen.
-        if (detail == Detail.KIND || (hasVirtualJdkTime() && !simulator.escapes.exist())) return false;
+        if (detail == Detail.KIND || seesEveryWaker()) return false;
         return new Outsiders(scheduler).isAnyNewerThanCarrier(loop.tasks());
     }
 

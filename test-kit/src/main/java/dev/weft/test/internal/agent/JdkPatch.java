@@ -1,5 +1,6 @@
 package dev.weft.test.internal.agent;
 
+import java.lang.classfile.Instruction;
 import java.lang.classfile.instruction.ConstantInstruction;
 import static java.lang.constant.ConstantDescs.CD_Object;
 import static java.lang.constant.ConstantDescs.CD_long;
@@ -34,7 +35,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 
-/** Patches the JDK's clocks, threads and pools to call {@link JdkHooks}. Every edit is listed in the constructor. */
+/** Patches the JDK's clocks, chance, threads and pools to call {@link JdkHooks}. Every edit is listed in the constructor. */
 final class JdkPatch {
     // A class that has loaded can change only its methods' code. An edit that finds nothing to change means that this
     // JDK differs, and the patch is then refused whole.
@@ -87,6 +88,7 @@ final class JdkPatch {
 
     private JdkPatch() {
         patchClocks();
+        patchChance();
         patchThreads();
         patchPools();
         patchFutures();
@@ -146,6 +148,18 @@ final class JdkPatch {
                         (code, call) -> hooks.call(code, ((InvokeInstruction) call).name().stringValue())));
     }
 
+    private void patchChance() {
+        add("java.util.Random", new Swap("<init>", each -> is(each, Opcode.LXOR), (code, seed) -> {
+            hooks.call(code.with(seed), "randomLong");
+        }));
+        add(JUC + "ThreadLocalRandom", new Swap("nextSeed", each -> is(each, Opcode.LRETURN), (code, exit) -> {
+            hooks.call(code, "randomLong").with(exit);
+        }));
+        add("java.lang.Math", new Swap("random", each -> is(each, Opcode.DRETURN), (code, exit) -> {
+            hooks.call(code, "randomDouble").with(exit);
+        }));
+    }
+
     private void patchThreads() {
         add(THREAD, new Swap("start", each -> isCall(each, "start0"), (code, call) -> {
             Label real = code.newLabel();
@@ -196,8 +210,14 @@ final class JdkPatch {
             else code.new_(ordered);
         }));
         add(POOL, new Swap("getTask", each -> isField(each, "workQueue"), (code, read) -> {
-            hooks.call(code.with(read).dup(), "beforeIdle");
+            hooks.call(code.with(read).aload(0), "beforeIdle");
         }));
+        add(POOL, new Swap("<init>", each -> is(each, Opcode.RETURN), (code, exit) -> {
+            hooks.call(code.aload(0), "poolMade").with(exit);
+        }));
+        Prologue usesPool = new Prologue("execute|delayedExecute", (code, _) -> hooks.call(code.aload(0), "poolUsed"));
+        add(POOL, usesPool);
+        add(JUC + "ScheduledThreadPoolExecutor", usesPool);
         // This executor keeps the threads that it starts, and each takes itself out as it ends.
         callsHook(JUC + "ThreadPerTaskExecutor$TaskRunner", "run", "currentThread", "currentThread");
         add(JUC + "ForkJoinPool$WorkQueue", new Prologue("push", (code, _) -> hooks.call(code.aload(2), "submit")));
@@ -232,6 +252,10 @@ final class JdkPatch {
 
     private static ClassDesc type(String name) {
         return ClassDesc.of(name);
+    }
+
+    private static boolean is(CodeElement element, Opcode opcode) {
+        return element instanceof Instruction instruction && instruction.opcode() == opcode;
     }
 
     private static boolean isCall(CodeElement element, String name) {
