@@ -89,7 +89,7 @@ class SuspicionTest {
         awaitWatchdog(log);
         undo.fire();
         assertAllReturn();
-        assertThat(log.containing("bank")).hasSize(3);
+        assertThat(log.containing("bank")).hasSameSizeAs(Backend.values());
     }
 
     @OnEveryBackend
@@ -145,7 +145,7 @@ class SuspicionTest {
         awaitWatchdog(log);
         channels.forEach(Chan::close);
         assertAllReturn();
-        assertThat(log.containing("server")).hasSize(3);
+        assertThat(log.containing("server")).hasSameSizeAs(Backend.values());
     }
 
     @Test
@@ -209,7 +209,7 @@ class SuspicionTest {
 
         awaitOnEveryBackend("later");
         serving.fire();
-        await().pollInSameThread().until(() -> log.containing("Signal \"end\"").size() == 3);
+        await().pollInSameThread().until(() -> log.containing("Signal \"end\"").size() == Backend.values().length);
         end.fire();
         for (var run : runs) assertThatThrownBy(run::join).hasMessageContaining("had to abort waits");
     }
