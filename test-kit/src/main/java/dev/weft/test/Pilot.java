@@ -1,9 +1,9 @@
 package dev.weft.test;
 
+import dev.weft.test.internal.races.RaceRun;
 import dev.weft.test.internal.agent.Agent;
 import dev.weft.Task;
 import dev.weft.internal.sim.Choice;
-import dev.weft.internal.sim.Chooser;
 import dev.weft.internal.sim.Simulator;
 import dev.weft.internal.sim.Simulator.Rules;
 import dev.weft.internal.sim.Simulator.Trouble;
@@ -19,12 +19,13 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** Steers one run by a strategy, and logs its steps until it fails. */
-class Pilot implements Chooser {
+class Pilot implements RaceRun.Host {
     final Token token;
     final Steps steps;
     private final Strategy strategy;
     private @Nullable RandomGenerator random;
     private @Nullable HeldMonitors monitors;
+    private @Nullable RaceRun races;
     private @Nullable Access aim;
     private long choices;
     private boolean failed;
@@ -46,7 +47,27 @@ class Pilot implements Chooser {
         monitors = check;
     }
 
-    final boolean hasFailed() {
+    final void probeWith(RaceRun run) {
+        races = run;
+    }
+
+    @Override
+    public final @Nullable RaceRun races() {
+        return races;
+    }
+
+    @Override
+    public final void mayDiffer() {
+        steps.usedRandom();
+    }
+
+    @Override
+    public final void releasing(Task task) {
+        if (races != null) races.releasing(task);
+    }
+
+    @Override
+    public final boolean hasFailed() {
         return failed;
     }
 
@@ -63,8 +84,8 @@ class Pilot implements Chooser {
         if (Simulator.isCallerOnCarrierOf(task)) strategy.spawned(task.id(), Simulator.codeOf(task));
     }
 
-    /** In a task, just before a switch point: says more exactly than a guard can what the step will touch. */
-    final void aims(Access next) {
+    @Override
+    public final void aims(Access next) {
         aim = next;
     }
 

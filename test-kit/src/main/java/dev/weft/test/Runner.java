@@ -1,5 +1,10 @@
 package dev.weft.test;
 
+import dev.weft.test.internal.races.RaceSearch;
+import dev.weft.test.internal.races.RaceRun;
+import dev.weft.test.internal.agent.Probes;
+import dev.weft.test.internal.agent.Agent;
+import dev.weft.test.internal.Token.Mode;
 import java.util.List;
 import dev.weft.Body;
 import dev.weft.internal.sim.Simulator;
@@ -27,6 +32,7 @@ final class Runner {
     private final Runnable betweenRuns;
     private volatile @Nullable Simulator simulator;
     private @Nullable HeldMonitors monitors;
+    private @Nullable RaceSearch races;
     private volatile boolean stopped;
     private volatile @Nullable Pilot pilot;
     private volatile @Nullable Finding firstFinding;
@@ -51,9 +57,35 @@ final class Runner {
         if (stopped) throw new Stopped(null);
         pilot = next;
         next.checkSwitchesWith(Objects.requireNonNull(monitors));
-        Ending ending = Objects.requireNonNull(simulator).run(body, plan.rulesOf(next.token), next, detail, trace);
+        Ending ending = next.token.is(Mode.RACES) ? simulateWithRaces(next, detail, trace) : simulate(next, detail, trace);
         if (stopped || ending.trouble() == Trouble.INTERFERENCE) throw new Stopped(ending.failure());
         return ending;
+    }
+
+    private Ending simulate(Pilot next, Detail detail, @Nullable Trace trace) {
+        return Objects.requireNonNull(simulator).run(body, plan.rulesOf(next.token), next, detail, trace);
+    }
+
+    private Ending simulateWithRaces(Pilot next, Detail detail, @Nullable Trace trace) {
+        if (races == null) {
+            races = new RaceSearch(Agent.coverage(), plan.ignoredRaces, Objects.requireNonNull(simulator)::escaped);
+            races.ran(body.getClass());
+        }
+        RaceRun run = races.begin(next.token, next);
+        next.probeWith(run);
+        Probes.countRun(1);
+        try {
+            Ending ending = simulate(next, detail, trace);
+            races.ended(run, ending.steps());
+            return ending;
+        } finally {
+            Probes.countRun(-1);
+        }
+    }
+
+    /** Forgets what the runs have taught {@code races()}, because those of another search follow. */
+    void forgetScouting() {
+        if (races != null) races.restart();
     }
 
     /** From any thread: returns what has escaped the runs so far. */

@@ -1,5 +1,6 @@
 package dev.weft.test;
 
+import dev.weft.test.internal.races.RaceSearch;
 import dev.weft.internal.sim.Simulator.Detail;
 import dev.weft.internal.sim.Simulator.Ending;
 import dev.weft.internal.sim.Trace;
@@ -52,6 +53,7 @@ final class Search {
             if (!plan.replayIsOffered) return passed(1, false);
             warn.accept("-Dweft.replay=" + token + " shows no failure here, so the search runs as usual. The token is"
                     + " another test's, or the code has changed.");
+            runner.forgetScouting();
         }
         return search();
     }
@@ -96,6 +98,10 @@ final class Search {
     }
 
     private @Nullable Finding replay(Token token) {
+        for (int run = 1; run <= RaceSearch.scoutsOf(token); run++) {
+            var scout = new Token(token.version(), token.modes(), token.seed(), run, null);
+            runner.run(new Pilot(scout, scout.strategy(), nextSteps()), Detail.KIND);
+        }
         Strategy strategy = token.strategy();
         var story = new Story(token, strategy, nextSteps(), 0);
         var trace = new Trace();

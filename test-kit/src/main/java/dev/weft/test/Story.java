@@ -34,6 +34,7 @@ final class Story extends Pilot {
     private boolean switchIsForced;
     private boolean clockIsForced;
     private boolean nextIsChosen;
+    private boolean stepIsMinor;
     private boolean isPastCheckpoint;
 
     /** Takes how many steps the run will have, or zero if that is not known. */
@@ -93,7 +94,13 @@ final class Story extends Pilot {
         super.operation(task, operation, guard);
         stepsTaken++;
         isPastCheckpoint = true;
-        if (!hasFailed()) turnOf(task).called(call(operation, guard, false));
+        if (!hasFailed() && !stepIsMinor) turnOf(task).called(call(operation, guard, false));
+        stepIsMinor = false;
+    }
+
+    @Override
+    public void nextIsMinor() {
+        stepIsMinor = true;
     }
 
     private Turn.Call call(Operation operation, @Nullable Guard guard, boolean forced) {
@@ -123,6 +130,7 @@ final class Story extends Pilot {
     @Override
     public void leaving(Task task, Operation operation, @Nullable Guard guard) {
         super.leaving(task, operation, guard);
+        stepIsMinor = false;
         turnOf(task).leaves(call(operation, guard, switchIsForced));
     }
 

@@ -1,5 +1,6 @@
 package dev.weft.test;
 
+import java.util.regex.Pattern;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import java.util.Map;
@@ -20,6 +21,9 @@ final class Verbs {
                     "write", " to",
                     "accept", " on",
                     "connect", "");
+
+    /** The steps that races() adds are phrases already, such as "read Counter.count". */
+    private static final Pattern PROBED = Pattern.compile("(read|write|call) ");
 
     private Verbs() {}
 
@@ -43,6 +47,7 @@ final class Verbs {
 
     private static String inflect(Operation operation, @Nullable Guard guard, String ending) {
         String name = operation.name();
+        if (guard == null && PROBED.matcher(name).lookingAt()) return name.replaceFirst(" ", ending + " ");
         if (!isKnown(name)) return "call" + ending + " " + Words.operation(operation, guard);
         return name + ending + (guard == null ? "" : PREPOSITIONS.getOrDefault(name, "") + " " + guard);
     }

@@ -1,5 +1,8 @@
 package dev.weft.test;
 
+import dev.weft.test.internal.agent.Agent;
+import dev.weft.test.internal.Token.Mode;
+import dev.weft.Backend;
 import java.util.List;
 import dev.weft.Body;
 import dev.weft.Weft;
@@ -51,8 +54,7 @@ final class Watch {
     }
 
     private Exploration explore() {
-        Simulator simulator =
-                Simulator.start(plan.backend != null ? plan.backend : Simulator.defaultBackend(), this::work);
+        Simulator simulator = Simulator.start(backend(), this::work);
         try {
             while (passed == null) {
                 Runnable chore = chores.poll(LOOK_EVERY_NANOS, TimeUnit.NANOSECONDS);
@@ -72,6 +74,21 @@ final class Watch {
         } finally {
             runner.stop();
         }
+    }
+
+    private Backend backend() {
+        boolean races = plan.modes.contains(Mode.RACES) || (plan.replay != null && plan.replay.is(Mode.RACES));
+        // First, since the agent also stands in for the flag that a backend would ask for.
+        if (races && !Agent.isLoaded()) {
+            throw new IllegalStateException(
+                    "races() needs the test kit's agent, which puts probes into your classes." + Agent.howToLoad());
+        }
+        Backend backend = plan.backend != null ? plan.backend : Simulator.defaultBackend();
+        if (races && backend != Backend.VIRTUAL) {
+            throw new IllegalStateException("races() switches tasks inside synchronized, which the continuation backend"
+                    + " cannot do. Use backend(Backend.VIRTUAL) or -Dweft.backend=virtual.");
+        }
+        return backend;
     }
 
     private void work(Simulator simulator) {

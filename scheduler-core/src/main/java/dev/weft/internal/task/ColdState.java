@@ -67,7 +67,7 @@ public final class ColdState {
         return !skippedReleases.isEmpty() && skippedReleases.remove(lock);
     }
 
-    boolean forbidsSwitching() {
+    public boolean forbidsSwitching() {
         return inSection;
     }
 

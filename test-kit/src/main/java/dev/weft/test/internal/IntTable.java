@@ -1,7 +1,7 @@
 package dev.weft.test.internal;
 
 /** Maps pairs of numbers to a number other than zero. It is used at every step, so it boxes nothing. */
-final class IntTable {
+public final class IntTable {
     private static final long SCRAMBLE = 0x9E3779B97F4A7C15L;
 
     private long[] keys = new long[16];
@@ -9,11 +9,12 @@ final class IntTable {
     private int size;
 
     /** Returns the pair's value, or zero if it has none. */
-    int get(int first, int second) {
+    public int get(int first, int second) {
         return values[slotOf(key(first, second))];
     }
 
-    void put(int first, int second, int value) {
+    /** Sets the pair's value. */
+    public void put(int first, int second, int value) {
         long key = key(first, second);
         int slot = slotOf(key);
         if (values[slot] == 0) size++;

@@ -1,5 +1,7 @@
 package dev.weft.test.internal.agent;
 
+import java.util.Objects;
+import dev.weft.test.internal.races.RaceSearch;
 import java.lang.instrument.Instrumentation;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
@@ -21,6 +23,25 @@ public final class Agent {
      * @param packages those to rewrite although they come from a jar, separated by commas
      */
     public static void premain(@Nullable String packages, Instrumentation instrumentation) {
+        try {
+            install(packages, instrumentation);
+        } catch (BadSetUp e) {
+            // If this method throws, the JVM aborts with a report that looks like a crash of its own.
+            System.err.println(e.getMessage());
+            System.exit(1);
+        }
+    }
+
+    /** The JVM's command line has to be corrected. */
+    static final class BadSetUp extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        BadSetUp(String message) {
+            super(message);
+        }
+    }
+
+    private static void install(@Nullable String packages, Instrumentation instrumentation) {
         Transformer installed = transformer;
         if (installed != null) {
             // A parent pom and its child may both name the agent.
@@ -56,17 +77,21 @@ public final class Agent {
     private static Class<?> scheduler() {
         try {
             return Class.forName("dev.weft.Scheduler", false, Agent.class.getClassLoader());
-        } catch (ClassNotFoundException e) {
-            throw new IllegalStateException(
+        } catch (ClassNotFoundException _) {
+            throw new BadSetUp(
                     "Weft's agent needs scheduler-core on the JVM's own class path or module path. Under Surefire,"
-                            + " leave useSystemClassLoader on.",
-                    e);
+                            + " leave useSystemClassLoader on.");
         }
     }
 
     /** Returns whether this JVM was started with the agent. */
     public static boolean isLoaded() {
         return transformer != null;
+    }
+
+    /** Returns what the agent knows of the classes that it left alone. It must be loaded. */
+    public static RaceSearch.Coverage coverage() {
+        return Objects.requireNonNull(transformer).coverage;
     }
 
     /** Returns the JVM flag that loads the agent, with the jar's real path if the kit comes from one. */

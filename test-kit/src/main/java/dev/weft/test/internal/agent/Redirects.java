@@ -1,5 +1,12 @@
 package dev.weft.test.internal.agent;
 
+import java.lang.invoke.MethodHandleInfo;
+import java.lang.constant.MethodHandleDesc;
+import java.lang.constant.DirectMethodHandleDesc;
+import java.lang.constant.ConstantDesc;
+import java.lang.classfile.instruction.InvokeDynamicInstruction;
+import java.lang.classfile.constantpool.MethodHandleEntry;
+import java.lang.classfile.constantpool.MemberRefEntry;
 import dev.weft.internal.sim.JdkHooks;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.CodeElement;
@@ -28,19 +35,27 @@ public final class Redirects {
         return JdkHooks.currentThread();
     }
 
-    /** Copies one element of a method, and redirects it if it is such a call. */
+    /** Copies one element of a method, and redirects it if it is such a call or a reference to such a method. */
     static void copy(CodeBuilder code, CodeElement element) {
-        if (element instanceof InvokeInstruction call && call.opcode() == Opcode.INVOKESTATIC && isRedirected(call)) {
+        if (element instanceof InvokeInstruction call && call.opcode() == Opcode.INVOKESTATIC && covers(call.method())) {
             code.invokestatic(SELF, call.name().stringValue(), call.typeSymbol());
+        } else if (element instanceof InvokeDynamicInstruction dynamic
+                && Rewriter.targetOf(dynamic) instanceof MethodHandleEntry target
+                && target.kind() == MethodHandleInfo.REF_invokeStatic
+                && covers(target.reference())) {
+            ConstantDesc[] arguments = dynamic.bootstrapArgs().toArray(ConstantDesc[]::new);
+            DirectMethodHandleDesc real = target.asSymbol();
+            arguments[1] = MethodHandleDesc.of(real.kind(), SELF, real.methodName(), real.lookupDescriptor());
+            code.invokedynamic(dynamic.invokedynamic().asSymbol().withArgs(arguments));
         } else {
             code.with(element);
         }
     }
 
-    private static boolean isRedirected(InvokeInstruction call) {
+    static boolean covers(MemberRefEntry method) {
         // Inside a subclass of Thread, an unqualified call names that subclass.
-        if (call.name().equalsString("currentThread")) return call.type().equalsString("()Ljava/lang/Thread;");
-        return call.owner().name().equalsString("java/lang/System")
-                && (call.name().equalsString("nanoTime") || call.name().equalsString("currentTimeMillis"));
+        if (method.name().equalsString("currentThread")) return method.type().equalsString("()Ljava/lang/Thread;");
+        return method.owner().name().equalsString("java/lang/System")
+                && (method.name().equalsString("nanoTime") || method.name().equalsString("currentTimeMillis"));
     }
 }

@@ -13,11 +13,13 @@ final class Transformer implements ClassFileTransformer {
     private static final String PACKAGE = Transformer.class.getPackageName();
 
     final UserClasses classes;
+    final AgentCoverage coverage;
     private final Instrumentation instrumentation;
 
     Transformer(Instrumentation instrumentation, UserClasses classes) {
         this.instrumentation = instrumentation;
         this.classes = classes;
+        this.coverage = new AgentCoverage(classes);
     }
 
     @Override
@@ -28,16 +30,26 @@ final class Transformer implements ClassFileTransformer {
             @Nullable Class<?> redefined,
             @Nullable ProtectionDomain domain,
             byte[] bytes) {
-        // Deciding needs this package's classes, which must therefore load without a decision.
-        if (loader == null || name == null || name.startsWith("dev/weft/test/internal/agent/")) return null;
+        // Rewriting needs the kit's internal classes, which must therefore load without a decision.
+        if (loader == null || name == null || name.startsWith("dev/weft/test/internal/")) return null;
+        String className = name.replace('/', '.');
         try {
-            if (!classes.contains(name, domain) || !seesThisKit(loader)) return null;
-            byte[] rewritten = Rewriter.rewrite(bytes);
+            if (!classes.contains(name, domain)) return null;
+            if (!seesThisKit(loader)) {
+                coverage.failed(className, "its class loader does not reach the agent's jar");
+                return null;
+            }
+            var rewriter = new Rewriter(loader, bytes);
+            byte[] rewritten = rewriter.rewrite();
+            if (!rewriter.methodsLeftOut().isEmpty()) {
+                coverage.failed(className, "there is no room for probes in " + rewriter.methodsLeftOut() + ". Split it");
+            }
             connect(module);
             return rewritten;
         } catch (RuntimeException | LinkageError e) {
             // The JVM would swallow it, and a logger might be the very class that is loading.
-            System.err.println("Weft's agent could not rewrite " + name.replace('/', '.') + ": " + e);
+            System.err.println("Weft's agent could not rewrite " + className + ": " + e);
+            coverage.failed(className, "the agent failed with " + e);
             return null;
         }
     }

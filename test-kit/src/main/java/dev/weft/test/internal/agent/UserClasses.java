@@ -39,7 +39,7 @@ final class UserClasses {
             if (typed.isEmpty()) continue;
             String prefix = typed.replace('.', '/').replaceFirst("/*\\**$", "") + "/";
             if (!PACKAGE.matcher(prefix).matches()) {
-                throw new IllegalArgumentException("Weft's agent takes the packages to rewrite, as in "
+                throw new Agent.BadSetUp("Weft's agent takes the packages to rewrite, as in "
                         + Agent.flag() + "=com.acme,org.example.cache, and \"" + typed + "\" is not one.");
             }
             included.add(prefix);
@@ -47,16 +47,32 @@ final class UserClasses {
     }
 
     boolean contains(String name, @Nullable ProtectionDomain domain) {
-        CodeSource source = domain == null ? null : domain.getCodeSource();
-        URL location = source == null ? null : source.getLocation();
-        if (location == null || location.getProtocol().equals("jrt") || isGenerated(name, location)) return false;
-        if (name.startsWith(WEFT) && weftsOwn.stream().anyMatch(url -> url.contains(location.getPath()))) {
+        if (!(locationOf(name, domain) instanceof URL location)) return false;
+        if (isWefts(name, location)) {
             // A program in Weft's own namespace may share a jar with it, as the benchmarks do.
             return included.stream().anyMatch(prefix -> prefix.length() > WEFT.length() && covers(prefix, name));
         }
         return isFolder(location)
                 || BUILT_HERE.matcher(location.getPath()).matches()
                 || included.stream().anyMatch(prefix -> covers(prefix, name));
+    }
+
+    /** Returns whether the class would be the user's if the agent were given its package. */
+    boolean isLibrary(String name, @Nullable ProtectionDomain domain) {
+        return locationOf(name, domain) instanceof URL location && !isWefts(name, location) && !contains(name, domain);
+    }
+
+    /** Returns null for a class of the JDK's, and for one that has no file. */
+    private static @Nullable URL locationOf(String name, @Nullable ProtectionDomain domain) {
+        CodeSource source = domain == null ? null : domain.getCodeSource();
+        URL location = source == null ? null : source.getLocation();
+        return location == null || location.getProtocol().equals("jrt") || isGenerated(name, location)
+                ? null
+                : location;
+    }
+
+    private boolean isWefts(String name, URL location) {
+        return name.startsWith(WEFT) && weftsOwn.stream().anyMatch(url -> url.contains(location.getPath()));
     }
 
     private static boolean covers(String prefix, String name) {
