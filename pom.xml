@@ -24,6 +24,7 @@
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <junit.version>5.14.5</junit.version>
     <jspecify.version>1.0.1</jspecify.version>
     <weft.jvmFlags>--add-opens java.base/java.lang=ALL-UNNAMED</weft.jvmFlags>
     <!-- Empty, so that -DargLine and coverage agents add to the flags above. -->
@@ -65,7 +66,7 @@
       <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
-        <version>5.14.5</version>
+        <version>${junit.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -96,8 +97,10 @@
       </dependency>
       <dependency>
         <groupId>com.google.guava</groupId>
-        <artifactId>guava-testlib</artifactId>
+        <artifactId>guava-bom</artifactId>
         <version>33.8.0-jre</version>
+        <type>pom</type>
+        <scope>import</scope>
       </dependency>
       <dependency>
         <groupId>com.google.code.gson</groupId>

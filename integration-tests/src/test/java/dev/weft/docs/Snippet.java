@@ -60,6 +60,10 @@ record Snippet(String page, int line, String code, String comments, String textA
         return matches(THROWS, comments).stream().findFirst();
     }
 
+    boolean needsAgent() {
+        return comments.contains("<!-- agent -->");
+    }
+
     List<String> expectedOutput() {
         return matches(PRINTS, code);
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass;
 
 import dev.weft.testing.Console;
+import dev.weft.testing.ForkedJvm;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -24,6 +25,10 @@ final class SnippetRunner {
 
     static void check(Snippet snippet, SnippetCompiler compiler, Path directory) throws IOException {
         String name = compiler.compile(snippet, directory);
+        if (snippet.needsAgent()) {
+            checkUnderAgent(snippet, name, directory);
+            return;
+        }
         var failure = new AtomicReference<Throwable>();
         String printed;
         try (var loader = new URLClassLoader(new URL[] {directory.toUri().toURL()}, Snippet.class.getClassLoader())) {
@@ -47,6 +52,34 @@ final class SnippetRunner {
         }
         if (!snippet.expectedOutput().isEmpty()) {
             assertThat(printed).as("the output of %s", snippet).containsSubsequence(snippet.expectedOutput());
+        }
+    }
+
+    private static void checkUnderAgent(Snippet snippet, String name, Path directory) {
+        var result = ForkedJvm.of(SnippetRunner.class)
+                .withAgent()
+                .args(directory.toString(), name)
+                .run();
+        String ending = snippet.expectedFailure().orElse("nothing") + ": "
+                + withoutLineNumbers(snippet.textAfter().strip());
+        assertThat(withoutLineNumbers(result.stdout()))
+                .as("the output of %s%n%s", snippet, result.stderr())
+                .containsSubsequence(Stream.concat(snippet.expectedOutput().stream(), Stream.of("It threw " + ending))
+                        .toList());
+    }
+
+    /** The imports that are added to a block shift its lines. */
+    private static String withoutLineNumbers(String text) {
+        return text.replaceAll("\\.java:\\d+", ".java");
+    }
+
+    /** Takes a folder and the name of a compiled snippet in it, runs that, and prints how it ended. */
+    public static void main(String[] args) throws IOException {
+        URL[] folder = {Path.of(args[0]).toUri().toURL()};
+        try (var loader = new URLClassLoader(folder, Snippet.class.getClassLoader())) {
+            Throwable thrown = catchThrowable(() -> run(loader.loadClass(args[1])));
+            System.out.println("It threw "
+                    + (thrown == null ? "nothing: " : thrown.getClass().getSimpleName() + ": " + thrown.getMessage()));
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.weft.stress;
 
 import dev.weft.stress.growth.Growth;
+import dev.weft.stress.classics.Classics;
 import dev.weft.stress.model.ModelRun;
 import dev.weft.stress.soak.Soak;
 import java.nio.file.Path;
@@ -47,6 +48,19 @@ record Check(String name, List<String> command, Pattern report) {
                 ModelRun.class.getName(),
                 seed,
                 programs);
+    }
+
+    static Check classics(Path agent, int seeds, int runsOfCorrect) {
+        return new Check(
+                "classics",
+                "^Bugs found|MISSED|FLAGGED|ESCAPED",
+                JAVA,
+                "-Xmx1g",
+                "-javaagent:" + agent + "=" + Classics.class.getPackageName(),
+                Classics.class.getName(),
+                seeds,
+                runsOfCorrect,
+                ".");
     }
 
     static Check scale(Path root) {

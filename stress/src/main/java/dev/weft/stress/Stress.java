@@ -2,6 +2,7 @@ package dev.weft.stress;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.weft.test.Explorer;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -35,6 +36,7 @@ import picocli.CommandLine.Parameters;
             "  soak      schedulers and threads share primitives while cancels strike",
             "  scale     a million tasks cancelled at once, 10,000 runs, 100,000 connections",
             "  growth    ten times the tasks must not cost far more than ten times the CPU",
+            "  classics  the test kit must find classic bugs in plain Java, and no others",
             "  faults    plants bugs in a copy of Weft, which the other parts must catch"
         })
 public final class Stress implements Callable<Integer> {
@@ -49,6 +51,7 @@ public final class Stress implements Callable<Integer> {
         JCSTRESS,
         SOAK,
         SCALE,
+        CLASSICS,
         GROWTH,
         FAULTS;
 
@@ -99,10 +102,13 @@ public final class Stress implements Callable<Integer> {
     }
 
     public static void main(String[] args) throws URISyntaxException {
-        Path jar = Path.of(
-                Stress.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+        Path jar = jarOf(Stress.class);
         Path root = jar.resolve("../../../..").normalize();
         System.exit(commandLine(root, jar.resolveSibling("logs")).execute(args));
+    }
+
+    private static Path jarOf(Class<?> type) throws URISyntaxException {
+        return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
     }
 
     static CommandLine commandLine(Path root, Path logs) {
@@ -113,7 +119,7 @@ public final class Stress implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() throws IOException, InterruptedException {
+    public Integer call() throws IOException, InterruptedException, URISyntaxException {
         requirePositive("--seconds", seconds);
         requirePositive("--programs", programs);
         requirePositive("--scenarios", scenarios);
@@ -131,6 +137,7 @@ public final class Stress implements Callable<Integer> {
                 case SOAK -> passes(Check.soak(seed, seconds, PATIENCE_SECONDS), seconds);
                 case SCALE -> passes(Check.scale(root), 1200);
                 case GROWTH -> passes(Check.growth(), 1200);
+                case CLASSICS -> passes(Check.classics(jarOf(Explorer.class), 10, 1_000), 1200);
                 case FAULTS -> areCaught(faults);
             };
             long took = Duration.ofNanos(System.nanoTime() - start).toSeconds();

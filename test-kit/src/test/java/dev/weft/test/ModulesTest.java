@@ -27,6 +27,7 @@ class ModulesTest {
             "org.junit.platform.commons.JUnitException",
             "org.junit.platform.engine.TestEngine",
             "org.junit.platform.launcher.Launcher",
+            "org.jspecify.annotations.Nullable",
             "org.opentest4j.TestAbortedException",
             "org.apiguardian.api.API");
     private static final String OPEN_TO_MODULE = "--add-opens=java.base/java.lang=dev.weft";
