@@ -1,5 +1,9 @@
 package dev.weft.test;
 
+import static org.awaitility.Awaitility.await;
+import org.awaitility.core.ConditionTimeoutException;
+import java.time.Duration;
+import static java.time.Duration.ofMinutes;
 import dev.weft.testing.OnCarrierBackends;
 import java.util.function.DoubleSupplier;
 import java.util.concurrent.ThreadLocalRandom;
@@ -112,6 +116,15 @@ class PatchedJdkTest {
             assertEquals(expected, new Date().toInstant());
             assertEquals(expected, LocalDateTime.now(ZoneOffset.UTC).toInstant(ZoneOffset.UTC));
             assertEquals(expected.toEpochMilli(), System.currentTimeMillis());
+        });
+    }
+
+    @Test
+    void aLibrarysClockIsVirtualToo() {
+        assertExhausted(() -> {
+            var patience = await().pollDelay(Duration.ZERO).pollInterval(ofMinutes(7)).atMost(ofHours(1));
+            assertThrows(ConditionTimeoutException.class, () -> patience.until(() -> false));
+            assertThat(Weft.nanoTime()).isBetween(HOUR, HOUR + ofMinutes(7).toNanos());
         });
     }
 

@@ -144,6 +144,11 @@ public final class JdkHooks {
         if (runOfCaller() instanceof SimulatedRun run) run.loop.throwIfAborted(caller());
     }
 
+    /** Called around the park inside a sleep, which would otherwise take a costly look at the stack to recognize. */
+    public static void sleeping(boolean begins) {
+        if (controllingRun() instanceof SimulatedRun run) run.loop.waiting().runningTaskSleeps(begins);
+    }
+
     /** Called ahead of a park that keeps the carrier, and so takes real time, which the virtual clock must show. */
     public static void beforePinnedPark(boolean timed, long nanos) {
         if (timed && controllingRun() instanceof SimulatedRun run) run.clock.advanceTo(run.clock.deadlineAfter(nanos));

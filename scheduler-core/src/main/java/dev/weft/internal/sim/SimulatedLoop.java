@@ -126,7 +126,7 @@ final class SimulatedLoop extends RunLoop {
         noticeFailure();
         if (++steps > lastAllowedStep - LAST_STEPS) noteBusy(task);
         if (wait.inObjectWait) chooser.releasing(task.handle);
-        Operation told = run.recordsSites() ? Operation.uncancellable(wait.describe()) : JDK_WAIT;
+        Operation told = run.recordsSites() && !failed ? Operation.uncancellable(wait.describe()) : JDK_WAIT;
         chooser.operation(task.handle, told, null);
         if (!failed) chooser.approaching(task.handle, JDK_WAIT, wait.target);
         boolean stays = (wait.kind == JdkWait.Kind.YIELD || wait.kind == JdkWait.Kind.REAL_SLEEP) && offerAfter(wait);
@@ -151,7 +151,7 @@ final class SimulatedLoop extends RunLoop {
         return position == Candidates.STAY;
     }
 
-    private WaitingTasks waiting() {
+    WaitingTasks waiting() {
         if (waiting == null) waiting = new WaitingTasks(run);
         return waiting;
     }

@@ -52,6 +52,7 @@ final class WaitingTasks {
     private int onSignals;
     private WaitTimers.@Nullable Timer newTimer;
     private @Nullable JdkWait resumed;
+    private boolean leavesToSleep;
     private boolean idleSinceLastTurn;
     private long nextPause;
     private @Nullable Set<CarrierTask> aborted;
@@ -72,6 +73,10 @@ final class WaitingTasks {
         newTimer = timer;
     }
 
+    void runningTaskSleeps(boolean sleeps) {
+        leavesToSleep = sleeps;
+    }
+
     /** Notes that a task has left the carrier for the JDK. */
     JdkWait begin(CarrierTask task) {
         var wait = new JdkWait(task, Objects.requireNonNull(task.thread()));
@@ -84,7 +89,7 @@ final class WaitingTasks {
             wait.timer = Objects.requireNonNull(old).timer;
             wait.timerClock = old.timerClock;
         }
-        wait.kind = sorter.sort(wait);
+        wait.kind = leavesToSleep && task.place() != CarrierTask.QUEUED ? Kind.SLEEP : sorter.sort(wait);
         if (goesOn && wait.kind == Kind.REAL_SLEEP) wait.kind = Kind.HIDDEN;
         waits.put(task, wait);
         timeouts.set(wait);
@@ -148,6 +153,7 @@ final class WaitingTasks {
     /** Forgets the wait of a task that is about to be resumed. */
     void beforeResume(CarrierTask task) {
         idleSinceLastTurn = false;
+        leavesToSleep = false;
         JdkWait wait = waits.isEmpty() ? null : waits.get(task);
         resumed = wait;
         if (wait == null) return;

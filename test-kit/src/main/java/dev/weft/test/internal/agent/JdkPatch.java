@@ -119,6 +119,10 @@ final class JdkPatch {
     private void patchClocks() {
         for (String reader : CLOCK_READERS) readsClock(JUC + reader, ANY_METHOD);
         readsClock(VIRTUAL, "sleepNanos");
+        add(VIRTUAL, new Swap("sleepNanos", each -> isCall(each, "parkNanos"), (code, park) -> {
+            hooks.call(code.iconst_1(), "sleeping").with(park);
+            hooks.call(code.iconst_0(), "sleeping");
+        }));
         readsClock(THREAD, "join");
         readsClock("java.util.Timer", ANY_METHOD);
         readsClock("java.util.TimerThread", ANY_METHOD);

@@ -14,7 +14,7 @@ import java.lang.classfile.Opcode;
 import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.constant.ClassDesc;
 
-/** What the user's classes call in place of three native methods, which the {@link JdkPatch} cannot reach. */
+/** What the program's classes and its libraries call in place of three native methods, which the {@link JdkPatch} cannot reach. */
 public final class Redirects {
     private static final ClassDesc SELF = ClassDesc.of(Redirects.class.getName());
 

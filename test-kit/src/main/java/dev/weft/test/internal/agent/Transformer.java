@@ -34,7 +34,7 @@ final class Transformer implements ClassFileTransformer {
         if (loader == null || name == null || name.startsWith("dev/weft/test/internal/")) return null;
         String className = name.replace('/', '.');
         try {
-            if (!classes.contains(name, domain)) return null;
+            if (!classes.contains(name, domain)) return redirectIfLibrary(module, loader, name, domain, bytes);
             if (!seesThisKit(loader)) {
                 coverage.failed(className, "its class loader does not reach the agent's jar");
                 return null;
@@ -52,6 +52,14 @@ final class Transformer implements ClassFileTransformer {
             coverage.failed(className, "the agent failed with " + e);
             return null;
         }
+    }
+
+    private byte @Nullable [] redirectIfLibrary(
+            Module module, ClassLoader loader, String name, @Nullable ProtectionDomain domain, byte[] bytes) {
+        if (!LibraryRewriter.mayBeNeededBy(bytes) || !classes.isLibrary(name, domain) || !seesThisKit(loader)) return null;
+        byte[] rewritten = LibraryRewriter.rewrite(bytes);
+        connect(module);
+        return rewritten;
     }
 
     private static boolean seesThisKit(ClassLoader loader) {
