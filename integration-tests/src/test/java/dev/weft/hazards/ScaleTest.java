@@ -10,6 +10,8 @@ import dev.weft.Backend;
 import dev.weft.Scheduler;
 import dev.weft.chan.Signal;
 import dev.weft.chan.Timer;
+import dev.weft.scope.Group;
+import dev.weft.sync.WaitGroup;
 import dev.weft.testing.ForkedJvm;
 import dev.weft.testing.OnCarrierBackends;
 import dev.weft.testing.OnEveryBackend;
@@ -18,7 +20,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Very many tasks, and very many runs. The full sizes take minutes, so they need {@code -Dweft.test.fullSize=true}. */
 @Timeout(value = 6, unit = TimeUnit.MINUTES)
@@ -56,6 +62,45 @@ class ScaleTest {
                     });
                 }
                 yieldNow();
+            });
+            System.out.println(unwound);
+        }
+    }
+
+    /** Every owner begins to wait for its member before any task ends. */
+    @ParameterizedTest
+    @EnumSource(names = {"VIRTUAL", "CONTINUATION", "PARALLEL"})
+    @EnabledIfSystemProperty(named = "weft.test.fullSize", matches = "true")
+    void aCrowdWithAGroupEachRunsEveryFinallyBlock(Backend backend) {
+        var result = ForkedJvm.of(ManyGroups.class)
+                .withWeftFlags()
+                .flags("-Xmx2g", "-XX:TieredStopAtLevel=4")
+                .args(backend.name(), "300000")
+                .timeLimit(TIME_LIMIT)
+                .run();
+        assertThat(result.stdout()).as(result.stderr()).isEqualToIgnoringNewLines("300000");
+    }
+
+    static final class ManyGroups {
+        public static void main(String[] args) {
+            var unwound = new AtomicInteger();
+            Scheduler.builder().backend(Backend.valueOf(args[0])).run(() -> {
+                var never = new Signal();
+                var begun = new WaitGroup();
+                for (int left = Integer.parseInt(args[1]); left > 0; left--) {
+                    begun.add(1);
+                    go(() -> {
+                        try {
+                            Group.run(group -> group.go(() -> {
+                                begun.done();
+                                never.await();
+                            }));
+                        } finally {
+                            unwound.incrementAndGet();
+                        }
+                    });
+                }
+                begun.await();
             });
             System.out.println(unwound);
         }

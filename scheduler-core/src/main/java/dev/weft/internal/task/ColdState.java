@@ -6,6 +6,7 @@ import dev.weft.spi.Operation;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ public final class ColdState {
     // every switch point to the slow checkpoint at no cost to the fast one.
     private static final VarHandle WATCHED =
             Fields.handle(MethodHandles.lookup(), "watchedByInterrupter", boolean.class);
+    private static final List<Guard> NONE = Collections.emptyList();
 
     public final Cancellation cancellation;
 
@@ -41,8 +43,11 @@ public final class ColdState {
     volatile boolean watchedByInterrupter;
 
     private final Waiter waiter;
-    private final List<Guard> innerSections = new ArrayList<>(0);
-    private final List<Guard> skippedReleases = new ArrayList<>(0);
+    
+    // Each list is made at its first use, since a shutdown gives every task a cold state.
+    private List<Guard> innerSections = NONE;
+    private List<Guard> skippedReleases = NONE;
+
 
     private boolean inSection;
 
@@ -60,6 +65,7 @@ public final class ColdState {
     }
 
     void skipNextRelease(Guard lock) {
+        if (skippedReleases == NONE) skippedReleases = new ArrayList<>();
         skippedReleases.add(lock);
     }
 
@@ -73,6 +79,7 @@ public final class ColdState {
 
     void forbidSwitching(Guard section) {
         if (inSection) {
+            if (innerSections == NONE) innerSections = new ArrayList<>();
             innerSections.add(section);
             return;
         }
