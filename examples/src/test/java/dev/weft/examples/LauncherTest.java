@@ -82,7 +82,7 @@ class LauncherTest {
 
     @Test
     void theBackendMayComeBeforeTheExampleInAnyLetterCase() {
-        assertThat(launch("--backend", "Threads", "frames").stderr()).contains("OS threads do not wait");
+        assertThat(launch("--backend", "Threads", "frames").stderr()).contains("parallel tasks do not wait");
     }
 
     @Test

@@ -76,7 +76,8 @@ public final class ThreadParking {
     }
 
     public static void wake(Waiter waiter, @Nullable ActiveCount counter) {
-        byte was = (byte) Waiter.SIGNAL.compareAndExchange(waiter, Waiter.NOT_READY, Waiter.READY);
+        byte was = waiter.signal;
+        if (was == Waiter.NOT_READY) was = (byte) Waiter.SIGNAL.compareAndExchange(waiter, was, Waiter.READY);
         if (was == Waiter.NOT_READY) return;
         if (was == ASLEEP_IDLE && counter != null) counter.activate();
         waiter.signal = Waiter.READY;

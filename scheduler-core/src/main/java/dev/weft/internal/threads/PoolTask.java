@@ -38,7 +38,7 @@ final class PoolTask extends ThreadTask implements Executor, SpinLock.Parallel {
     /** A queued task has no thread yet. That keeps it small, and spreads the making of threads over the workers. */
     @Override
     void start() {
-        Workers.submit(this);
+        Workers.submit(this, false);
     }
 
     /** On a worker: runs the task until it next leaves its carrier. */
@@ -68,14 +68,19 @@ final class PoolTask extends ThreadTask implements Executor, SpinLock.Parallel {
         if (step == null) step = runnable;
         else if (runnable != step) ChildThreads.handOver(runnable);
         else if (Carrier.taskOfCaller() instanceof PoolTask waker) waker.wake(this);
-        else Workers.submit(this);
+        else Workers.submit(this, false);
+    }
+
+    /** An idle worker takes whatever waits, and the canary would only wake it in vain. */
+    @Override
+    boolean giveWayIfOverdue() {
+        return !Workers.isAnyIdle() && super.giveWayIfOverdue();
     }
 
     private void wake(PoolTask woken) {
         if (sampling) endSample();
         boolean parksSoon = proofs == PROOFS_NEEDED;
-        if (parksSoon) Workers.submitAfterCaller(woken);
-        else Workers.submit(woken);
+        Workers.submit(woken, parksSoon);
         if (!parksSoon || --wakeUpsUntilSample <= 0) {
             wakeUpsUntilSample = WAKE_UPS_PER_SAMPLE;
             sampling = true;

@@ -93,13 +93,7 @@ final class Roster {
         }
     }
 
-    /** Keeps one stripe's activity word off the cache line of the next. */
-    @SuppressWarnings("UnusedVariable")
-    private static class Padding {
-        private long a, b, c, d, e, f, g, h;
-    }
-
-    final class Stripe extends Padding implements ThreadParking.ActiveCount {
+    final class Stripe extends Padded implements ThreadParking.ActiveCount {
         private static final VarHandle ACTIVITY = Fields.handle(MethodHandles.lookup(), "activity", long.class);
 
         private volatile long activity;

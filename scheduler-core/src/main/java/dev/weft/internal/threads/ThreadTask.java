@@ -103,7 +103,7 @@ public sealed class ThreadTask extends TaskState permits PoolTask {
     }
 
     /** The system preempts a platform thread, but nothing preempts a virtual one. */
-    private static boolean giveWayIfOverdue() {
+    boolean giveWayIfOverdue() {
         return Thread.currentThread().isVirtual() && Canary.giveWayIfOverdue();
     }
 

@@ -5,76 +5,52 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Puts the turns of {@link PoolTask}s into the JDK's pool of virtual threads, which does all the stealing. */
 final class Workers {
-    // Invariant: a turn that was queued without waking a worker is followed by a rescue. Whoever queues it then reads
-    // RESCUE_IS_SET, and a rescue clears that and then reads the queues. So one of them sees the other.
     private static final ForkJoinPool POOL = (ForkJoinPool) VirtualThreads.defaultScheduler();
-    private static final long RESCUE_MICROS = 500;
+    private static final Runnable NOTHING = () -> {};
 
     /** One turn in this many brings in a thread from outside, which a worker with a queue of its own never would. */
     private static final int TURNS_PER_OUTSIDER = 64;
 
-    private static final AtomicBoolean RESCUE_IS_SET = new AtomicBoolean(true);
-
-    static {
-        // A worker makes the pool's timer thread, which would keep the class loader of a task that made it.
-        POOL.execute(Workers::scheduleRescue);
-    }
-
     private Workers() {}
 
-    /** From any thread: queues a turn, and wakes an idle worker for it. */
-    static void submit(PoolTask task) {
-        submit(task, queuedByCaller());
-    }
-
-    private static void submit(PoolTask task, int queued) {
-        // The pool wakes a worker only for the first turn in a queue, and that may have been left to the caller.
-        if (queued > 0 && POOL.getActiveThreadCount() < POOL.getParallelism()) {
-            var _ = POOL.externalSubmit(new Turn(task));
-        } else {
-            POOL.execute(new Turn(task));
+    /**
+     * From any thread: queues a turn, and wakes an idle worker for it.
+     *
+     * @param mayDefer whether the turn may instead wait for the caller's worker, if it would be next there
+     */
+    static void submit(PoolTask task, boolean mayDefer) {
+        var turn = new Turn(task);
+        if (VirtualThreads.carrierOfCaller() instanceof ForkJoinWorkerThread worker && worker.getPool() == POOL) {
+            boolean isNext = worker.getQueuedTaskCount() == 0;
+            if (isNext && mayDefer && Rescuer.countDeferral(worker)) {
+                var _ = POOL.lazySubmit(turn);
+                Rescuer.watch();
+                return;
+            }
+            // The pool wakes a worker only for the first turn in a queue, and that one may have been deferred.
+            if (!isNext && isAnyIdle()) {
+                var _ = POOL.externalSubmit(turn);
+                return;
+            }
         }
+        POOL.execute(turn);
     }
 
-    /** Like {@link #submit}, but a turn that would be next on the caller's worker waits for that. */
-    static void submitAfterCaller(PoolTask task) {
-        int queued = queuedByCaller();
-        if (queued > 0) {
-            submit(task, queued);
-            return;
-        }
-        var _ = POOL.lazySubmit(new Turn(task));
-        requestRescue();
+    static boolean isAnyIdle() {
+        return POOL.getActiveThreadCount() < POOL.getParallelism();
     }
 
-    private static int queuedByCaller() {
-        return VirtualThreads.carrierOfCaller() instanceof ForkJoinWorkerThread worker && worker.getPool() == POOL
-                ? worker.getQueuedTaskCount()
-                : 0;
-    }
-
-    private static void requestRescue() {
-        if (!RESCUE_IS_SET.get() && RESCUE_IS_SET.compareAndSet(false, true)) scheduleRescue();
-    }
-
-    private static void scheduleRescue() {
+    /** Has an idle worker, if there is one, look for a turn to steal. */
+    static void wakeIdleOne() {
         try {
-            var _ = POOL.schedule(Workers::rescue, RESCUE_MICROS, TimeUnit.MICROSECONDS);
-        } catch (VirtualMachineError _) {
-            RESCUE_IS_SET.set(false); // the turn is queued, so its wake-up must not fail; the next one tries again
+            if (isAnyIdle()) POOL.execute(NOTHING);
+        } catch (OutOfMemoryError _) {
+            // The rescuer tries again.
         }
-    }
-
-    /** The worker that was woken to run this goes on to steal a turn, if one is stranded behind a busy task. */
-    private static void rescue() {
-        RESCUE_IS_SET.set(false);
-        if (POOL.getQueuedTaskCount() > 0) requestRescue();
     }
 
     @SuppressWarnings("serial") // never serialized
