@@ -17,7 +17,8 @@ public enum Backend {
     THREADS,
     /**
      * Virtual threads on every core, in the JDK's own pool. It makes the promises of {@link #THREADS}, for millions of
-     * tasks. Needs no flag, but without it switches are slower and a deadlock is only suspected.
+     * tasks, so what the API says of threads mode holds here too. Needs no flag, but without it switches are slower and
+     * a deadlock is only suspected.
      */
     PARALLEL
 }

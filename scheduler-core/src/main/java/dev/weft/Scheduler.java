@@ -126,7 +126,7 @@ public final class Scheduler implements Executor, AutoCloseable {
     /**
      * Returns each task's state, wait and stack, the cycles among them, and the counters. It works also while a task
      * keeps the carrier, and after the end. It is no switch point, and it holds up a single carrier for some
-     * microseconds a task. In threads mode the tasks run on, so each is seen at a slightly different moment.
+     * microseconds a task. Parallel tasks run on, so each is seen at a slightly different moment.
      */
     public Snapshot snapshot() {
         return Snapshots.take(core);
@@ -279,7 +279,7 @@ public final class Scheduler implements Executor, AutoCloseable {
             return this;
         }
 
-        /** Sets the stack in bytes of the carrier (16 MB by default) or, in threads mode, of each task's thread. */
+        /** Sets the stack in bytes of the carrier (16 MB by default) or, in threads mode, of each task's thread. Not for parallel. */
         public Builder stackSize(long bytes) {
             if (bytes <= 0) throw new IllegalArgumentException("The stack size must be above zero, not " + bytes);
             this.stackSize = bytes;
@@ -322,7 +322,7 @@ public final class Scheduler implements Executor, AutoCloseable {
             return of(Launcher.launch(settings(), SchedulerCore.Mode.STARTED));
         }
 
-        /** Returns a scheduler whose tasks run only during {@link Scheduler#pump} and its close. Not for threads mode. */
+        /** Returns a scheduler whose tasks run only during {@link Scheduler#pump} and its close. Needs a single carrier. */
         public Scheduler hosted() {
             return of(Launcher.launch(settings(), SchedulerCore.Mode.HOSTED));
         }
