@@ -109,6 +109,9 @@ final class Turn {
 
     void waits(Call call) {
         forgetEntryTo(call);
+        // With races(), a call that goes on to wait in the JDK was a step of its own.
+        String callOfWait = "call " + call.operation().name().replaceFirst(" at .*", "");
+        if (!newest().isEmpty() && newest().getLast().is(callOfWait)) newest().removeLast();
         closing = () -> Verbs.waits(call.operation(), call.guard()) + call.at();
     }
 

@@ -1,5 +1,6 @@
 package dev.weft.test;
 
+import org.slf4j.helpers.NOPLoggerFactory;
 import dev.weft.test.internal.agent.Agent;
 import dev.weft.test.internal.Token.Mode;
 import dev.weft.Backend;
@@ -40,6 +41,7 @@ final class Watch {
     private final long start = System.nanoTime();
     private long nextLog;
     private long lastProgress;
+    private long lastClasses;
     private long stillNanos;
     private @Nullable Exploration passed;
 
@@ -94,8 +96,7 @@ final class Watch {
     private void work(Simulator simulator) {
         runner.runOn(simulator);
         try {
-            Search.Result result =
-                    new Search(runner, warning -> chores.add(() -> log().warn("{}{}", subject(), warning))).run();
+            Search.Result result = new Search(runner, warning -> chores.add(() -> warn(subject() + warning))).run();
             chores.add(() -> {
                 if (result.failed() != null) throw report(result.failed());
                 passed = result.passed();
@@ -131,8 +132,13 @@ final class Watch {
 
     private void lookForStall(Simulator simulator) {
         long progress = simulator.progress();
-        stillNanos = progress == lastProgress ? stillNanos + LOOK_EVERY_NANOS : 0;
+        // A library's first use, such as Mockito's, can spend seconds on loading classes. The count is the whole JVM's,
+        // so it only slows the verdict down.
+        long classes = ManagementFactory.getClassLoadingMXBean().getTotalLoadedClassCount();
+        long still = classes == lastClasses ? LOOK_EVERY_NANOS : LOOK_EVERY_NANOS / 10;
+        stillNanos = progress == lastProgress ? stillNanos + still : 0;
         lastProgress = progress;
+        lastClasses = classes;
         if (stillNanos < plan.stallLimitNanos || isDebugged()) return;
         Holdup holdup = simulator.holdup();
         String who = holdup == null ? "the run" : Words.name(holdup.task());
@@ -210,6 +216,12 @@ final class Watch {
     private String subject() {
         String test = FailureReport.testOf(plan);
         return test == null ? "Exploration: " : "Exploration in " + test + ": ";
+    }
+
+    /** A warning may be the only sign that a pass is incomplete, so it does not get lost for want of a provider. */
+    private static void warn(String warning) {
+        if (LoggerFactory.getILoggerFactory() instanceof NOPLoggerFactory) System.err.println("WARN " + warning);
+        else log().warn("{}", warning);
     }
 
     /** Looked up late, so that a search with nothing to say needs no logging provider. */

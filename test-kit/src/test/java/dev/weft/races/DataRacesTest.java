@@ -1,5 +1,6 @@
 package dev.weft.races;
 
+import java.util.LinkedHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Callable;
 import java.util.Collections;
@@ -171,6 +172,33 @@ class DataRacesTest {
                     twice(() -> format.parse("1999"));
                 }))
                 .hasMessageContaining("data race on one SimpleDateFormat");
+    }
+
+    private static Body<?> twoReadsOfALinkedMap(boolean accessOrder) {
+        return () -> {
+            var map = new LinkedHashMap<String, Integer>(16, 0.75f, accessOrder) {};
+            map.putAll(Map.of("x", 1, "y", 2));
+            together(() -> map.get("x"), () -> map.get("y"));
+        };
+    }
+
+    @Test
+    void readsOfAMapRaceIfItKeepsTheOrderOfUse() {
+        passes(twoReadsOfALinkedMap(false));
+        assertThat(failure(twoReadsOfALinkedMap(true))).hasMessageContainingAll("data race", "is about to call get");
+    }
+
+    @Test
+    void aStoryTellsOfEachStartAndJoinOnce() {
+        assertThat(failure(options().jdkThreads(), () -> {
+                    var thread = new Thread(() -> total++);
+                    var other = new Thread(() -> total++);
+                    thread.start();
+                    other.start();
+                    thread.join();
+                }))
+                .hasMessageContainingAll("data race", "waits in Thread.join")
+                .hasMessageNotContaining("calls Thread.");
     }
 
     @Test

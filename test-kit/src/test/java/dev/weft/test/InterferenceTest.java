@@ -1,5 +1,8 @@
 package dev.weft.test;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.constant.ClassDesc;
+import java.lang.classfile.ClassFile;
 import static dev.weft.Weft.blocking;
 import static dev.weft.Weft.go;
 import static dev.weft.Weft.sleep;
@@ -58,6 +61,16 @@ class InterferenceTest {
                 .hasMessageContainingAll(
                         "\"reader\" has made no Weft call", "InterferenceTest.neverReturns(", "stallLimit");
         await().until(() -> unwound.getCount() == 0);
+    }
+
+    @Test
+    void theTimeThatALibraryTakesToLoadItsClassesIsNoStall() {
+        byte[] empty = ClassFile.of().build(ClassDesc.of("dev.weft.test.Generated"), _ -> {});
+        assertThat(options().runs(1).stallLimit(ofMillis(500)).explore(() -> {
+                    long end = System.nanoTime() + ofMillis(800).toNanos();
+                    while (System.nanoTime() < end) MethodHandles.lookup().defineHiddenClass(empty, false);
+                }))
+                .hasToString("1 schedule passed");
     }
 
     private static void spinUntil(AtomicBoolean released) {

@@ -1,5 +1,7 @@
 package dev.weft.internal.sim;
 
+import java.util.LinkedHashMap;
+import dev.weft.internal.jdk.LinkedMaps;
 import dev.weft.Task;
 import dev.weft.internal.loop.CarrierTask;
 import dev.weft.internal.task.Carrier;
@@ -42,6 +44,11 @@ public final class CallingTask {
     /** Offers the caller's turn. Unlike {@code Weft.yield}, it never sees a cancellation. */
     public static void yieldTurn() {
         task().yieldTurn();
+    }
+
+    /** Returns whether the caller would change the map by reading an entry. */
+    public static boolean reordersByReading(LinkedHashMap<?, ?> map) {
+        return LinkedMaps.isAccessOrdered(map);
     }
 
     /** Fails the caller's run, and throws nothing that the program could catch. */

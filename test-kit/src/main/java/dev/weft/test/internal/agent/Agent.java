@@ -1,5 +1,7 @@
 package dev.weft.test.internal.agent;
 
+import java.util.regex.Pattern;
+import java.util.regex.Matcher;
 import java.util.Objects;
 import dev.weft.test.internal.races.RaceSearch;
 import java.lang.instrument.Instrumentation;
@@ -109,9 +111,11 @@ public final class Agent {
 
     /** Returns the end of a message that says how to load the agent. It begins with a new line. */
     public static String howToLoad() {
+        Matcher jar = Pattern.compile("test-kit-([\\w.-]+)\\.jar$").matcher(flag());
+        String version = jar.find() ? jar.group(1) : "VERSION";
         return "\n  Start the tests' JVM with " + flag()
-                + "\n  Maven, in Surefire's configuration: <argLine>-javaagent:${settings.localRepository}"
-                + "/dev/weft/test-kit/VERSION/test-kit-VERSION.jar</argLine>"
+                + "\n  Maven, in <properties>: <argLine>\"-javaagent:${settings.localRepository}"
+                + "/dev/weft/test-kit/" + version + "/test-kit-" + version + ".jar\"</argLine>"
                 + "\n  Gradle, in tasks.test: doFirst { jvmArgs(\"-javaagent:\" + classpath.filter {"
                 + " it.name.startsWith(\"test-kit-\") }.singleFile) }";
     }

@@ -41,8 +41,10 @@ record Callee(Class<?> start, Class<?> home, Kind kind, boolean writes, Operatio
     private static final Pattern CONCURRENT_READS =
             Pattern.compile("get(?!And).*|is.*|contains.*|size|peek.*|sum|.*Value");
     private static final Set<String> GETTERS_OF_PARTS = Set.of("readLock", "writeLock", "newCondition");
+
+    /** Not start, which is a switch point already, as any spawn is. */
     private static final Set<String> THREAD_STEPS =
-            Set.of("start", "join", "interrupt", "interrupted", "isInterrupted", "isAlive", "getState");
+            Set.of("join", "interrupt", "interrupted", "isInterrupted", "isAlive", "getState");
 
     private static final ClassValue<Map<String, Method>> DECLARED = new ClassValue<>() {
         @Override

@@ -1,5 +1,7 @@
 package dev.weft.test.internal.races;
 
+import java.util.LinkedHashMap;
+import dev.weft.internal.sim.CallingTask;
 import java.security.MessageDigest;
 import java.text.DateFormat;
 import java.text.DecimalFormat;
@@ -92,13 +94,22 @@ final class PlainObjects {
                 && family.writers().matcher(method).matches();
     }
 
+    /** Returns whether a method that usually reads writes to this object. */
+    static boolean writesAnyway(Object target, String method) {
+        return (method.equals("get") || method.equals("getOrDefault")) && keepsOrderOfUse(target);
+    }
+
+    private static boolean keepsOrderOfUse(Object target) {
+        return target instanceof LinkedHashMap<?, ?> map && CallingTask.reordersByReading(map);
+    }
+
     /**
      * Returns whether two calls, one of which may write, get in each other's way. The JDK lets threads replace the
      * values of different entries. This runs the keys' own {@code equals}, {@code hashCode} and {@code compareTo}.
      */
     static boolean clash(Touch one, Touch other) {
         // A subclass's methods could wait for a lock.
-        if (!Callee.isJdk(one.target().getClass())) return true;
+        if (!Callee.isJdk(one.target().getClass()) || keepsOrderOfUse(one.target())) return true;
         try {
             Effect first = effectOf(one);
             Effect second = effectOf(other);

@@ -175,7 +175,8 @@ public final class RaceRun {
                 synchronize(me, new Access(known, 0, callee.writes(), false, site.code), site, operation);
             }
             case PLAIN -> {
-                if (receiver != null) touch(me, new Touch(receiver, null, 0, key, callee.writes(), site, operation));
+                boolean writes = callee.writes() || PlainObjects.writesAnyway(target, site.member.name());
+                if (receiver != null) touch(me, new Touch(receiver, null, 0, key, writes, site, operation));
             }
             case VIEW, UNSEEN -> {
                 // Nothing says whether it is safe, so it is never a race. It may be half of a check-then-act, though.

@@ -1,0 +1,23 @@
+<!-- A user's project, in which .ci/agent tries the test kit's agent. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>shop</groupId><artifactId>shop</artifactId><version>1</version>
+  <properties>
+    <maven.compiler.release>25</maven.compiler.release>
+    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <argLine>"-javaagent:${settings.localRepository}/dev/weft/test-kit/0.1.0-SNAPSHOT/test-kit-0.1.0-SNAPSHOT.jar"</argLine>
+  </properties>
+  <dependencies>
+    <dependency><groupId>com.google.guava</groupId><artifactId>guava</artifactId><version>33.8.0-jre</version></dependency>
+    <dependency><groupId>dev.weft</groupId><artifactId>sync-primitives</artifactId><version>0.1.0-SNAPSHOT</version></dependency>
+    <dependency><groupId>dev.weft</groupId><artifactId>test-kit</artifactId><version>0.1.0-SNAPSHOT</version><scope>test</scope></dependency>
+    <dependency><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId><version>5.14.5</version><scope>test</scope></dependency>
+    <dependency><groupId>org.mockito</groupId><artifactId>mockito-core</artifactId><version>5.20.0</version><scope>test</scope></dependency>
+  </dependencies>
+  <build>
+    <plugins>
+      <plugin><artifactId>maven-compiler-plugin</artifactId><version>3.15.0</version></plugin>
+      <plugin><artifactId>maven-surefire-plugin</artifactId><version>3.5.6</version></plugin>
+    </plugins>
+  </build>
+</project>

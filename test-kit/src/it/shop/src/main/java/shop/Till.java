@@ -1,0 +1,7 @@
+package shop;
+
+public class Till {
+    public void ring(String item) {
+        throw new UnsupportedOperationException("tests mock this");
+    }
+}
