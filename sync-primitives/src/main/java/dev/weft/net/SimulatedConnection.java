@@ -63,7 +63,6 @@ final class SimulatedConnection extends SimulatedTransport implements Transport.
     private boolean outputShut;
     private boolean peerFinished;
     private boolean wasReset;
-    private boolean sentReset;
 
     SimulatedConnection(SimulatedStack stack) {
         super(stack, "Socket", DEFAULTS);
@@ -162,6 +161,8 @@ final class SimulatedConnection extends SimulatedTransport implements Transport.
 
     private void onData(byte[] bytes) {
         if (isGone() || wasReset) {
+            // Another crash may lose the reset, and the writer must then be able to provoke the next.
+            if (stack.isDown()) consumed(bytes.length);
             abort();
         } else if (inputShut) {
             consumed(bytes.length);
@@ -313,8 +314,7 @@ final class SimulatedConnection extends SimulatedTransport implements Transport.
 
     /** Sends a reset. For an end that died in a crash, the host's present life sends it. */
     void abort() {
-        if (sentReset || wasReset || peer == null || peer.closed) return;
-        sentReset = true;
+        if (wasReset || peer == null || peer.closed || peer.wasReset) return;
         Wire out = stack.isDown() ? new Wire(stack.host.stack(), peer.stack.host) : requireNonNull(wire);
         out.send("a reset", peer::onReset);
     }

@@ -13,7 +13,7 @@ import java.util.Objects;
 
 /**
  * One machine of a {@link SimulatedNetwork}. A task belongs to the host of the task that started it, and a socket to
- * the host of the task that bound or connected it.
+ * the host of the task that made it.
  *
  * <p>Call its methods in the run's tasks. Only {@link #restart} waits or sees cancellation.
  */

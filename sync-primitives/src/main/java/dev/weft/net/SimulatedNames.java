@@ -73,7 +73,8 @@ final class SimulatedNames {
     /** Returns what an address means here. The name counts first, since a library may have resolved it for real. */
     InetAddress meaningOf(InetSocketAddress given) {
         InetAddress address = given.getAddress();
-        SimulatedHost host = byName.getOrDefault(given.getHostString().toLowerCase(Locale.ROOT), hostAt(address));
+        SimulatedHost host = byName.get(given.getHostString().toLowerCase(Locale.ROOT));
+        if (host == null) host = hostAt(address);
         if (host != null) return host.address;
         return named(address.isLoopbackAddress() ? LOCALHOST : given.getHostString(), address.getAddress());
     }

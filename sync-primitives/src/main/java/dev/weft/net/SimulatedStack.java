@@ -87,10 +87,10 @@ final class SimulatedStack implements Network {
 
     void remove(SimulatedTransport socket, int port) {
         sockets.remove(socket);
-        ports.computeIfPresent(port, (_, bindings) -> {
-            bindings.removeIf(binding -> binding.owner.equals(socket));
-            return bindings.isEmpty() ? null : bindings;
-        });
+        List<Binding> bindings = ports.get(port);
+        if (bindings == null) return;
+        bindings.removeIf(binding -> binding.owner.equals(socket));
+        if (bindings.isEmpty()) ports.remove(port);
     }
 
     @Nullable

@@ -72,6 +72,24 @@ class HostCrashTest {
     }
 
     @Test
+    void aResetThatASecondCrashLosesIsSentAgain() {
+        explore(() -> {
+            SimulatedHost db = echoHost("db");
+            Socket socket = Net.connect("db", PORT);
+            network().latency(ofSeconds(2));
+            db.restart();
+            write(socket, "x");
+            sleep(ofSeconds(3)); // the reset is half-way back
+            network().partition(db);
+            sleep(ofSeconds(2));
+            db.restart();
+            network().heal();
+
+            assertThatThrownBy(() -> roundTrip(socket, "x")).hasMessageContaining("Connection reset");
+        });
+    }
+
+    @Test
     void aConnectToAHostThatIsDownGoesThroughOnceItIsBack() {
         explore(() -> {
             SimulatedHost db = echoHost("db");
