@@ -84,7 +84,7 @@ public final class TaskCalls {
     /** Returns the caller's source of random numbers. */
     public static RandomGenerator random() {
         SchedulerCore scheduler = Waiter.ofCaller().scheduler;
-        return scheduler == null ? Dispatcher.ANY_THREAD_RANDOM : scheduler.dispatcher.random();
+        return scheduler == null ? Dispatcher.anyThreadRandom() : scheduler.dispatcher.random();
     }
 
     /** Turns a cancelled wait into what an interruptible method of the JDK throws, which clears the flag. */

@@ -84,13 +84,14 @@ public final class MainRun<T extends @Nullable Object> implements TaskOwner {
     /** A lambda is a method of its class, so another thread cannot run it until that class is initialized. */
     private static void refuseClassInitializerOf(Object body) {
         String bodyClass = body.getClass().getName();
-        StackWalker.getInstance().forEach(frame -> {
+        // A StackWalker would take longer to load than a short program takes to run.
+        for (StackTraceElement frame : Thread.currentThread().getStackTrace()) {
             if (bodyClass.startsWith(frame.getClassName() + "$$Lambda")
                     && frame.getMethodName().equals("<clinit>")) {
                 throw new IllegalStateException("run was called while " + frame.getClassName() + " is being"
                         + " initialized, and its task would wait for that for ever. Move the call out of the static"
                         + " initializer, for example into main.");
             }
-        });
+        }
     }
 }

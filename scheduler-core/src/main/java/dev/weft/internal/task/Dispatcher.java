@@ -13,10 +13,6 @@ import org.jspecify.annotations.Nullable;
  * class. Snapshots and the watchdog use the same object as a {@link Census}, and the judge as a {@link Judge.Idleness}.
  */
 public abstract class Dispatcher {
-    /** Safe to keep and to share between tasks, unlike ThreadLocalRandom.current() itself. */
-    public static final RandomGenerator ANY_THREAD_RANDOM =
-            () -> ThreadLocalRandom.current().nextLong();
-
     public final SchedulerCore scheduler;
     public final Carrier carrier;
 
@@ -50,7 +46,12 @@ public abstract class Dispatcher {
     public void unleash() {}
 
     public RandomGenerator random() {
-        return ANY_THREAD_RANDOM;
+        return anyThreadRandom();
+    }
+
+    /** Safe to keep and to share between tasks, unlike ThreadLocalRandom.current() itself. */
+    public static RandomGenerator anyThreadRandom() {
+        return () -> ThreadLocalRandom.current().nextLong();
     }
 
     /** Returns whether it is a simulation in which other tasks run while one waits in the JDK. */

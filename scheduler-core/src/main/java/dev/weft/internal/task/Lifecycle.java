@@ -54,7 +54,7 @@ public final class Lifecycle {
 
     Lifecycle(SchedulerCore scheduler, List<Listener> listeners) {
         this.scheduler = scheduler;
-        this.listeners = listeners.toArray(Listener[]::new);
+        this.listeners = listeners.toArray(new Listener[0]);
     }
 
     /** Returns its listener of a type, or null if it has none. */
@@ -135,6 +135,11 @@ public final class Lifecycle {
 
     /** For the dispatcher: cancels tasks and only then wakes them. It stops early if another thread got through first. */
     public void cancelTogether(List<TaskState> tasks, boolean areAll) {
+        // Most runs leave no task but main, which has ended, and need not load the code that cancels.
+        if (areAll && tasks.size() == 1 && tasks.getFirst().isDone()) {
+            noteAllCancelled();
+            return;
+        }
         CancelBatch.run(() -> {
             for (int i = 0; i < tasks.size() && !allCancelled; i++) {
                 TaskState task = tasks.get(i);

@@ -51,7 +51,7 @@ public final class SchedulerWatch implements Lifecycle.Listener {
         Settings settings = scheduler.settings;
         int stallTicks = CoarseClock.ticksFor(settings.chosenStallThreshold());
         this.stalls = scheduler.dispatcher instanceof RunLoop loop
-                ? new StallDetector(loop, stallTicks, this::inspectAlso)
+                ? new StallDetector(loop, stallTicks, this)
                 : null;
         this.suspicions =
                 new SuspicionDetector(scheduler, outsiders, CoarseClock.ticksFor(settings.chosenSuspicionThreshold()));
@@ -155,7 +155,8 @@ public final class SchedulerWatch implements Lifecycle.Listener {
         }
     }
 
-    private void inspectAlso(Runnable inspection) {
+    /** Has the inspector's thread make an inspection besides the usual one. */
+    void inspectAlso(Runnable inspection) {
         Watchdog.inspect(() -> {
             try {
                 inspection.run();

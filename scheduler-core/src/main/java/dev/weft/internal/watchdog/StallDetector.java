@@ -11,7 +11,6 @@ import dev.weft.internal.report.Stall;
 import dev.weft.internal.time.CoarseClock;
 import dev.weft.internal.util.Log;
 import java.util.List;
-import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +27,7 @@ final class StallDetector {
 
     private final RunLoop loop;
     private final int threshold;
-    private final Executor inspector;
+    private final SchedulerWatch watch;
     private long turn = -1;
     private int turnSeenAt;
     private long deadlockCheckAfter;
@@ -37,8 +36,8 @@ final class StallDetector {
     private boolean reported;
     private @Nullable SpinProbe probe;
 
-    StallDetector(RunLoop loop, int threshold, Executor inspector) {
-        this.inspector = inspector;
+    StallDetector(RunLoop loop, int threshold, SchedulerWatch watch) {
+        this.watch = watch;
         this.loop = loop;
         this.threshold = threshold;
     }
@@ -70,7 +69,7 @@ final class StallDetector {
         if (CoarseClock.ticksSince(turnSeenAt) < deadlockCheckAfter) return;
         deadlockCheckAfter += Math.min(deadlockCheckAfter, LONGEST_DEADLOCK_CHECK_GAP_TICKS);
         long checked = turn;
-        inspector.execute(() -> CarrierDeadlock.failIfFound(loop, checked));
+        watch.inspectAlso(() -> CarrierDeadlock.failIfFound(loop, checked));
     }
 
     private void measure(CarrierTask task, boolean pinned) {

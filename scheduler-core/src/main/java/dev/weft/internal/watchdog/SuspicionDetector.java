@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the deadlocks that cannot be proven: a cycle that lasts, and a sleep of all tasks that an outsider could end. */
 final class SuspicionDetector {
@@ -32,7 +33,9 @@ final class SuspicionDetector {
     private final Outsiders outsiders;
     private final int threshold;
     private final OnSuspicion action;
-    private final CycleDetector cycles;
+
+    /** Made at the first inspection, which a short run never gets. */
+    private @Nullable CycleDetector cycles;
 
     /** Where the tasks slept in each sleep that was reported. A run that serves an outsider comes back there often. */
     private final Set<Seen> reportedSleeps = new HashSet<>();
@@ -47,7 +50,6 @@ final class SuspicionDetector {
         this.scheduler = scheduler;
         this.threshold = threshold;
         this.action = scheduler.settings.chosenOnSuspicion();
-        this.cycles = new CycleDetector(scheduler, threshold, this::reportCycle);
     }
 
     /** Returns whether the scheduler itself is younger than the threshold. */
@@ -77,6 +79,7 @@ final class SuspicionDetector {
         wasJudging = scheduler.lifecycle.isJudging();
         if (action != OnSuspicion.OFF && !scheduler.lifecycle.isStopping()) {
             List<TaskState> tasks = scheduler.census.tasks();
+            if (cycles == null) cycles = new CycleDetector(scheduler, threshold, this::reportCycle);
             cycles.inspect(tasks);
             if (wasJudging) mayChange = quietTicks < threshold || lookAtSleep(tasks, pulse);
         }

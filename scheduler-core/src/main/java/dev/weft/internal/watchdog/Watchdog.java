@@ -27,7 +27,6 @@ final class Watchdog {
     private static final int SHORTEST_DOZE_TICKS = 3;
     private static final int LONGEST_DOZE_TICKS = 50;
 
-    private static final Runnable WAKE = CoarseClock::catchUp;
     private static final AtomicReference<SchedulerWatch @Nullable []> WATCHED = new AtomicReference<>();
 
     /** The watchdog's own. Made on first use, and not in a class initializer, which a full heap would fail for good. */
@@ -85,6 +84,7 @@ final class Watchdog {
     private static void run() {
         CoarseClock.restart();
         int wokenAt = CoarseClock.ticks();
+        Runnable wake = CoarseClock::catchUp;
         BooleanSupplier stillIdle = () -> idleTicks() > 0;
         BooleanSupplier stillSettled = () -> idleTicks() > 0 && isSettled();
         for (int unneeded = 0; ; ) {
@@ -92,7 +92,7 @@ final class Watchdog {
             int doze = Math.min(idleTicks(), CoarseClock.ticksSince(wokenAt)) / IDLE_TICKS_PER_DOZED;
             if (doze < SHORTEST_DOZE_TICKS) {
                 CoarseClock.tick();
-            } else if (isSettled() && FlightEvents.listenForStart(WAKE)) {
+            } else if (isSettled() && FlightEvents.listenForStart(wake)) {
                 CoarseClock.doze(CoarseClock.UNTIL_WOKEN, stillSettled);
                 FlightEvents.stopListening();
                 wokenAt = CoarseClock.ticks();
