@@ -47,7 +47,7 @@ final class BarePrograms implements Programs {
         var stacks = new Stack[count];
         for (int k = 0; k < count; k++) {
             stacks[k] = new Stack(turnsEach);
-            engine.start(stacks[k]);
+            engine.start(stacks[k], null);
         }
         return stacks;
     }
@@ -91,7 +91,7 @@ final class BarePrograms implements Programs {
         }
 
         @Override
-        public void thread(Thread own) {
+        public void thread(@Nullable Thread own) {
             thread = own;
         }
 

@@ -1,6 +1,8 @@
 package dev.weft.internal.engine;
 
+import dev.weft.internal.jdk.ThreadListing;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives the tasks of one carrier their stacks, or fibers, and switches between them. Constructing an engine fails at
@@ -15,8 +17,12 @@ public abstract class CarrierEngine {
     /** Returns whether tasks share their carrier's Thread, so that a fiber whose task has ended may run another. */
     public abstract boolean sharesThread();
 
-    /** On the carrier: gives a task the fiber on which it begins at its first resume. */
-    public abstract void start(FiberTask task);
+    /**
+     * On the carrier: gives a task the fiber on which it begins at its first resume.
+     *
+     * @param listing starts the task's thread, if it gets one. Null leaves that to the JDK
+     */
+    public abstract void start(FiberTask task, @Nullable ThreadListing listing);
 
     /**
      * On the carrier: runs a task until it suspends, waits in the JDK or ends. It may do nothing if that cannot run.
@@ -41,6 +47,9 @@ public abstract class CarrierEngine {
      * @return false if this engine cannot, and the task has to ask for a resume
      */
     public abstract boolean wakeFromOutside(FiberTask task);
+
+    /** On the carrier, after a task's last turn: lets go of its stack. */
+    public void forget(FiberTask task) {}
 
     /** Hands a started task that asked for a resume, and will not get it, to whoever else can run it. */
     public abstract void release(FiberTask task);

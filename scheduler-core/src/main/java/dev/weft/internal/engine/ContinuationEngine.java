@@ -1,8 +1,10 @@
 package dev.weft.internal.engine;
 
 import dev.weft.internal.jdk.Continuations;
+import dev.weft.internal.jdk.ThreadListing;
 import java.util.Objects;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Runs each task as a bare continuation on the carrier: the cheapest switch, and one Thread for all tasks. */
 public final class ContinuationEngine extends CarrierEngine {
@@ -17,7 +19,7 @@ public final class ContinuationEngine extends CarrierEngine {
     }
 
     @Override
-    public void start(FiberTask task) {
+    public void start(FiberTask task, @Nullable ThreadListing listing) {
         task.fiber(Continuations.create(task));
     }
 

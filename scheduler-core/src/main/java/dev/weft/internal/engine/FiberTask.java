@@ -12,8 +12,8 @@ public interface FiberTask extends EngineTask, Executor {
     @Nullable
     Thread thread();
 
-    /** Gives it its thread, before that starts. */
-    void thread(Thread own);
+    /** Gives it its thread, before that starts, or null once that has ended. */
+    void thread(@Nullable Thread own);
 
     /** Returns the engine's handle on its stack, or null if it has not started. */
     @Nullable

@@ -1,6 +1,7 @@
 package dev.weft.internal.engine;
 
 import dev.weft.internal.jdk.ChildThreads;
+import dev.weft.internal.jdk.ThreadListing;
 import dev.weft.internal.jdk.UnmountedStacks;
 import dev.weft.internal.jdk.VirtualThreads;
 import java.util.Objects;
@@ -12,6 +13,10 @@ import org.jspecify.annotations.Nullable;
 public final class VirtualEngine extends CarrierEngine {
     // A task's fiber is the runnable that the JDK hands to its executor. The JDK first hands it over in Thread.start,
     // and then the same object whenever the thread can run. Running it at any other time does nothing.
+
+    /** The fiber of a task whose thread has ended. Null would make the next runnable that it is handed its own. */
+    private static final Runnable SPENT = () -> {};
+
     private final KeptTurns keptTurns = new KeptTurns();
     private @Nullable Thread carrier; // set before the first task starts
     private boolean unparking; // written by the carrier, which alone acts on it
@@ -32,10 +37,11 @@ public final class VirtualEngine extends CarrierEngine {
     }
 
     @Override
-    public void start(FiberTask task) {
+    public void start(FiberTask task, @Nullable ThreadListing listing) {
         Thread thread = VirtualThreads.create(task, task.threadName(), task);
         task.thread(thread);
-        thread.start();
+        if (listing != null) listing.start(thread);
+        else thread.start();
     }
 
     /**
@@ -87,8 +93,16 @@ public final class VirtualEngine extends CarrierEngine {
 
     @Override
     public boolean wakeFromOutside(FiberTask task) {
-        LockSupport.unpark(threadOf(task));
+        LockSupport.unpark(task.thread()); // null if it has ended since it was readied
         return true;
+    }
+
+    /** A task that waited long in the run queue is an old object, and would keep its dead thread from dying young. */
+    @Override
+    public void forget(FiberTask task) {
+        if (threadOf(task).isAlive()) return;
+        task.fiber(SPENT);
+        task.thread(null);
     }
 
     @Override

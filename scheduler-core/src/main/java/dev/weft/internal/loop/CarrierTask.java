@@ -66,6 +66,9 @@ public final class CarrierTask extends TaskState implements FiberTask {
      */
     volatile boolean inInbox;
 
+    /** A hint from another thread, which woke it before the carrier had gone to sleep and may be as quick again. */
+    private boolean hasQuickOutsider;
+
     private @Nullable DeadlineAction timeout;
 
     CarrierTask(RunLoop loop, long id, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
@@ -104,6 +107,8 @@ public final class CarrierTask extends TaskState implements FiberTask {
             awaitSlowly(deadline);
             return;
         }
+        // With nothing else to run, the loop would spin for the outsider. Spinning here saves two switches.
+        if (hasQuickOutsider && loop.queue.isEmpty() && !spinUntilReady()) hasQuickOutsider = false;
         while (!isReady()) {
             if (needsAttention() || Thread.currentThread().isInterrupted()) {
                 awaitSlowly(SchedulerClock.NEVER);
@@ -178,7 +183,8 @@ public final class CarrierTask extends TaskState implements FiberTask {
 
     private void readyFromOutside() {
         loop.reachedFromOutside(this);
-        signalReady();
+        if (!signalReady()) return;
+        hasQuickOutsider = !loop.inbox.isSleeping();
         if (!loop.engine.wakeFromOutside(this)) loop.inbox.push(this);
     }
 
@@ -283,7 +289,7 @@ public final class CarrierTask extends TaskState implements FiberTask {
     }
 
     @Override
-    public void thread(Thread own) {
+    public void thread(@Nullable Thread own) {
         bindThread(own);
     }
 

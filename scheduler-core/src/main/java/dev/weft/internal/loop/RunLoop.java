@@ -7,6 +7,7 @@ import dev.weft.diagnostics.Counters;
 import dev.weft.internal.engine.CarrierEngine;
 import dev.weft.internal.engine.FiberTask;
 import dev.weft.internal.hooks.Observer;
+import dev.weft.internal.jdk.ThreadListing;
 import dev.weft.internal.task.Carrier;
 import dev.weft.internal.task.Census;
 import dev.weft.internal.task.Dispatcher;
@@ -34,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a scheduler's tasks in turns on its carrier, first in, first out. */
 public class RunLoop extends Dispatcher
-        implements Census, Judge.Idleness, DeadlineKeeper, SchedulerWaiter.SingleCarrier {
+        implements Census, Judge.Idleness, DeadlineKeeper, SchedulerWaiter.SingleCarrier, ThreadListing.Owner {
     // Invariant: all state but the inbox belongs to the carrier: this loop, and the one task it is running.
     // Invariant: a task is in the run queue exactly if its place is QUEUED.
     // The loop never logs and never holds a monitor: a task would appear to own it, and the JVM can crash.
@@ -63,12 +64,17 @@ public class RunLoop extends Dispatcher
     private boolean cancellingGradually;
     private volatile boolean finished;
 
+    /** Null in a simulation, which keeps track of its threads by itself. */
+    private final @Nullable ThreadListing listing;
+
     /** Null until a task first waits for a channel. */
     private @Nullable LoopPoller channels;
 
+    @SuppressWarnings("this-escape") // the listing only stores the reference
     public RunLoop(SchedulerCore scheduler, Carrier carrier, CarrierEngine engine) {
         super(scheduler, carrier);
         this.engine = engine;
+        this.listing = scheduler.mode == SchedulerCore.Mode.SIMULATED ? null : new ThreadListing(this);
         this.sharesThread = engine.sharesThread();
         this.observer = scheduler.observer;
         this.inbox = new Inbox(carrier);
@@ -97,6 +103,7 @@ public class RunLoop extends Dispatcher
             }
         }
         if (channels != null) scheduler.guarded(channels.poller::close);
+        if (listing != null && live.size() == 0) listing.close();
     }
 
     /** In a task: returns the loop's own poller, or null if the loop has stopped and the task runs elsewhere. */
@@ -184,6 +191,8 @@ public class RunLoop extends Dispatcher
             newWaits = true;
         } else if (left.place != CarrierTask.ENDED) {
             setAside(left);
+        } else if (listing != null) {
+            engine.forget(left);
         }
     }
 
@@ -203,7 +212,7 @@ public class RunLoop extends Dispatcher
     /** A task gets its stack only when it first runs, which keeps a burst of spawns small. */
     private boolean start(CarrierTask task) {
         try {
-            engine.start(task);
+            engine.start(task, listing);
             return true;
         } catch (OutOfMemoryError e) {
             // The failure cancels everything, which frees memory; the task's finally blocks must still get to run.
@@ -456,6 +465,16 @@ public class RunLoop extends Dispatcher
     @Override
     public final List<TaskState> tasks() {
         return live.copy();
+    }
+
+    @Override
+    public final String listName() {
+        return scheduler.name();
+    }
+
+    @Override
+    public final Stream<Thread> listedThreads() {
+        return live.copy().stream().flatMap(task -> Stream.ofNullable(task.thread()));
     }
 
     @Override

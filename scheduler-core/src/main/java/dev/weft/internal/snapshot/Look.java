@@ -5,6 +5,7 @@ import dev.weft.internal.engine.TaskThread;
 import dev.weft.internal.jdk.AllThreads;
 import dev.weft.internal.jdk.LockOwners;
 import dev.weft.internal.jdk.LockWait;
+import dev.weft.internal.jdk.VirtualThreads;
 import dev.weft.internal.monitoring.ManagedLocks;
 import dev.weft.internal.task.Carrier;
 import dev.weft.internal.task.OutsideWaiter;
@@ -92,6 +93,9 @@ final class Look {
     private @Nullable TaskState taskOn(Thread thread) {
         if (thread instanceof TaskThread own) return (TaskState) own.task;
         if (Carrier.taskOn(thread) instanceof TaskState task) return task;
+        // A task that ended with a JDK lock held has let go of its thread, which still leads to it.
+        if (VirtualThreads.USABLE && !thread.isAlive() && VirtualThreads.executorOf(thread) instanceof TaskState task)
+            return task;
         if (onFactoryThreads == null) onFactoryThreads = tasksOnFactoryThreads();
         return onFactoryThreads.get(thread);
     }

@@ -41,7 +41,8 @@ public final class Spinner {
         sleptBriefly = nanos < LONG_SPIN_NANOS;
     }
 
-    private static boolean spinShortly(Waiter waiter) {
+    static boolean spinShortly(Waiter waiter) {
+        if (!HAS_OTHER_CORES) return false;
         for (int looks = SHORT_SPIN_LOOKS; looks > 0; looks--) {
             if (waiter.signal == Waiter.READY) return true;
             SpinLock.pause(PAUSES_PER_LOOK);

@@ -48,6 +48,8 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     static final byte NOT_READY = 0;
     /** Signal: the hand-off is written, and the owner may go on. Only the winner of the claim sets it. */
     static final byte READY = 1;
+    /** Signal: the owner is watching for READY, and needs no wake-up. Only {@link #spinUntilReady} sets it. */
+    private static final byte SPINNING = -1;
 
     /**
      * Attention: a region of its current level is cancelled, so cancellable operations throw. {@link Cancellation} sets
@@ -87,14 +89,14 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     public final @Nullable SchedulerCore scheduler;
     /** IDLE, ARMED, ARMED_CANCELLABLE, ABORTED, or CLAIMED plus an outcome. */
     private volatile byte state;
-    /** NOT_READY, READY, or one of the two sleeping signals of {@link ThreadParking}. */
+    /** NOT_READY, READY, SPINNING, or one of the two sleeping signals of {@link ThreadParking}. */
     volatile byte signal;
     /** The attention bits. While all are clear, a checkpoint only counts. Several threads write them, atomically. */
     volatile byte attention;
     /** The switch points left before it must yield. See {@link ColdState} for its value in a no-switch section. */
     short budget = BUDGET;
 
-    /** Its own thread: null on a bare continuation, and until a task first runs. */
+    /** Its own thread: null on a bare continuation, until a task first runs, and maybe once it has ended. */
     @Nullable
     Thread thread;
 
@@ -178,12 +180,12 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
         budget = BUDGET;
     }
 
-    /** Returns its own thread: null on a bare continuation, and until a task first runs. */
+    /** Returns its own thread: null on a bare continuation, until a task first runs, and maybe once it has ended. */
     public final @Nullable Thread thread() {
         return thread;
     }
 
-    public final void bindThread(Thread own) {
+    public final void bindThread(@Nullable Thread own) {
         thread = own;
     }
 
@@ -207,8 +209,15 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
         SIGNAL.setRelease(this, READY);
     }
 
-    protected final void signalReady() {
-        signal = READY;
+    /** Publishes the hand-off from another thread, and returns whether the owner has to be woken as well. */
+    protected final boolean signalReady() {
+        return (byte) SIGNAL.getAndSet(this, READY) != SPINNING;
+    }
+
+    /** In the owner: keeps its thread for a moment, and returns whether another thread readied it meanwhile. */
+    protected final boolean spinUntilReady() {
+        if (!SIGNAL.compareAndSet(this, NOT_READY, SPINNING)) return true;
+        return Spinner.spinShortly(this) || !SIGNAL.compareAndSet(this, SPINNING, NOT_READY);
     }
 
     /** Returns whether any attention bit is set. */
@@ -449,6 +458,7 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     private boolean withdrawFromFailedSwitch() {
         if (claimAs(ABORTED)) {
             waitingOn = null;
+            signal = NOT_READY;
             state = IDLE;
             return true;
         }

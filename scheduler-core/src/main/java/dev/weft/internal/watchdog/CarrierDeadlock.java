@@ -63,7 +63,7 @@ final class CarrierDeadlock {
 
     private static @Nullable String find(RunLoop loop, long turn) {
         if (!(loop.carrier.running() instanceof CarrierTask task)) return null;
-        Thread holder = task.thread() != null ? task.thread() : loop.carrier;
+        Thread holder = task.thread() instanceof Thread own ? own : loop.carrier;
         var first = new CarrierDeadlock(loop, holder);
         if (!first.isStuck(holder)) return null;
         for (int i = 0; i < first.chain.size(); i++) {
