@@ -1,5 +1,10 @@
 package dev.weft.races;
 
+import java.util.Locale;
+import java.util.Date;
+import java.text.ParsePosition;
+import java.text.SimpleDateFormat;
+import java.util.concurrent.locks.StampedLock;
 import static dev.weft.races.Racing.options;
 import static dev.weft.races.Racing.passes;
 import static dev.weft.races.Racing.together;
@@ -127,6 +132,41 @@ class CorrectProgramsTest {
             var shared = new ReentrantReadWriteLock();
             Body<?> read = () -> holding(shared.readLock(), () -> assertThat(box.value).isBetween(2, 3));
             together(read, () -> holding(shared.writeLock(), () -> box.value++), read);
+        });
+    }
+
+    @Test
+    void anOptimisticReadThatIsValidated() {
+        passes(() -> {
+            var lock = new StampedLock();
+            int[] pair = new int[2];
+            together(
+                    () -> {
+                        long stamp = lock.writeLock();
+                        pair[0] = 1;
+                        pair[1] = 1;
+                        lock.unlockWrite(stamp);
+                    },
+                    () -> {
+                        long stamp = lock.tryOptimisticRead();
+                        int first = pair[0];
+                        if (!lock.validate(stamp)) return;
+                        int second = pair[1];
+                        if (lock.validate(stamp)) assertThat(first).isEqualTo(second);
+                    });
+        });
+    }
+
+    @Test
+    void aSubclassThatMakesAJdkClassSafe() {
+        passes(() -> {
+            var format = new SimpleDateFormat("yyyy", Locale.ROOT) {
+                @Override
+                public synchronized Date parse(String text, ParsePosition position) {
+                    return super.parse(text, position);
+                }
+            };
+            twice(() -> format.parse("1999"));
         });
     }
 

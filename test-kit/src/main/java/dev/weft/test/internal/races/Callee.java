@@ -108,8 +108,9 @@ record Callee(Class<?> start, Class<?> home, Kind kind, boolean writes, Operatio
         if (Thread.class.isAssignableFrom(home)) return THREAD_STEPS.contains(name) ? Kind.CONCURRENT : Kind.NONE;
         if (home.isEnum() || start == ThreadLocalRandom.class || GETTERS_OF_PARTS.contains(name)) return Kind.NONE;
         if (synchronizes(start) || synchronizes(home)) return Kind.CONCURRENT;
-        // What a subclass inherits from further up, such as addAll, runs through methods that it may have made safe.
-        if (PlainObjects.includes(isJdk(start) ? start : home)) return Kind.PLAIN;
+        // What a subclass inherits from an abstract class runs through methods that it may have made safe.
+        boolean staysInJdk = isJdk(start) || !Modifier.isAbstract(home.getModifiers());
+        if (staysInJdk && PlainObjects.includes(isJdk(start) ? start : home)) return Kind.PLAIN;
         return start.getPackageName().equals("java.util") && start.isMemberClass() && !PlainObjects.isImmutable(start)
                 ? Kind.VIEW
                 : Kind.NONE;

@@ -1,5 +1,6 @@
 package dev.weft.test.internal.races;
 
+import java.util.concurrent.locks.StampedLock;
 import dev.weft.Task;
 import dev.weft.internal.sim.CallingTask;
 import dev.weft.internal.sim.Chooser;
@@ -164,6 +165,7 @@ public final class RaceRun {
             if (maySwitch(me)) synchronize(me, new Access(null, 0, true, false, site.code), site, callee.operation());
         }
         if (callee.kind() == Callee.Kind.NONE) return;
+        if (receiver instanceof StampedLock) me.calledStampedLock(site);
         if (callee.kind() == Callee.Kind.UNSEEN || callee.kind() == Callee.Kind.SYNCHRONIZED) search.ran(callee.home());
         if (!maySwitch(me)) return;
         Object target = receiver != null ? receiver : callee.home();
@@ -235,6 +237,8 @@ public final class RaceRun {
 
     private void judge(RaceTask other, Touch theirs, RaceTask me, Touch mine) {
         if (raced || host.hasFailed() || isExcused(mine)) return;
+        if (!mine.writes() && me.readsOptimistically(mine.site())) return;
+        if (!theirs.writes() && other.readsOptimistically(theirs.site())) return;
         me.muted++;
         try {
             if (mine.isCall() && !PlainObjects.clash(theirs, mine)) return;

@@ -37,11 +37,24 @@ final class RaceTask {
     private final @Nullable Object[] loaded = new Object[REMEMBERED_LOADS];
     private final @Nullable Variable[] loadedFrom = new Variable[REMEMBERED_LOADS];
     private int loads;
+    private @Nullable Site lastOnStampedLock;
 
     /** In the task. */
     RaceTask(Task handle) {
         this.handle = handle;
         this.id = Math.toIntExact(handle.id());
+    }
+
+    void calledStampedLock(Site site) {
+        lastOnStampedLock = site;
+    }
+
+    /** Returns whether a read here may see a writer at work, because the task will validate its stamp afterwards. */
+    boolean readsOptimistically(Site site) {
+        if (!(lastOnStampedLock instanceof Site last)) return false;
+        // A method may validate, read on, and validate again.
+        String call = last.member.name();
+        return call.endsWith("OptimisticRead") || (call.equals("validate") && site.isInMethodOf(last));
     }
 
     /** Remembers which field an array or a collection came from, so that a race inside it can have a name. */

@@ -76,6 +76,10 @@ public final class Site {
         return Class.forName(member.owner(), false, source.loader().get());
     }
 
+    boolean isInMethodOf(Site other) {
+        return source.className().equals(other.source.className()) && method.equals(other.method);
+    }
+
     StackTraceElement frame() {
         return new StackTraceElement(source.className(), method, source.file(), line);
     }
