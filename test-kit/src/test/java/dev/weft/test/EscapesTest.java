@@ -1,5 +1,7 @@
 package dev.weft.test;
 
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static java.util.concurrent.TimeUnit.HOURS;
 import static dev.weft.Weft.go;
 import static dev.weft.Weft.sleep;
 import static dev.weft.Weft.yieldNow;
@@ -191,6 +193,17 @@ class EscapesTest {
             }
         });
         assertThat(said).contains("a real socket", "EscapesTest.java:").doesNotContain("Poller");
+    }
+
+    @Test
+    void aRealTimeoutThatEagerTimersCannotTryIsNamed() {
+        Exploration search = options().backend(Backend.VIRTUAL).eagerTimers().exhaustive(1).explore(() -> {
+            var latch = new CountDownLatch(1);
+            go(latch::countDown);
+            assertTrue(latch.await(1, HOURS));
+        });
+        assertThat(search.exhausted()).isFalse();
+        assertThat(search.toString()).contains("real time, in CountDownLatch.await at EscapesTest.java:");
     }
 
     @Test

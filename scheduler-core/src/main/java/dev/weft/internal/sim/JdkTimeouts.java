@@ -42,7 +42,11 @@ final class JdkTimeouts {
                 timer.giveBack();
                 wait.timerClock = TimeSource.REAL;
             }
-            case OPEN -> wait.openDeadline = openClock + Math.min(inWholeMillis(timer), FOR_EVER);
+            case OPEN -> {
+                wait.openDeadline = openClock + inWholeMillis(timer);
+                // The search was asked to try every timeout, and cannot try this one.
+                if (run.rules.eagerTimers()) run.simulator.escapes.realTime(wait);
+            }
             case LOCK, SIGNAL, SLEEP -> {
                 if (!isEndless(wait, timer)) setVirtual(wait, timer);
                 wait.timerClock = run.clock;
