@@ -35,7 +35,8 @@
          into words that never leave the JVM; "instanceof T name" tests for null and binds in one step; a table keyed by
          identity is declared as a Map. -->
     <lint.idioms>-Xep:ReferenceEquality:OFF -Xep:EnumOrdinal:OFF -Xep:BadInstanceof:OFF -Xep:IdentityHashMapUsage:OFF</lint.idioms>
-    <lint.errorProne>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/(.*/)?generated-.* ${lint.idioms}</lint.errorProne>
+    <!-- The classics are wrong on purpose. -->
+    <lint.errorProne>-Xplugin:ErrorProne -XepExcludedPaths:.*/(target/(.*/)?generated-|stress/classics/).* ${lint.idioms}</lint.errorProne>
     <lint.nullAway>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.weft -XepOpt:NullAway:JSpecifyMode=true</lint.nullAway>
   </properties>
 

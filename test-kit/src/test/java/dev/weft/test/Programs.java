@@ -86,7 +86,7 @@ final class Programs {
     /** Fails only if its tasks change places so often that no short script can tell it. */
     static void failsIfRestless() {
         String log = busyShift();
-        int returns = log.split("(?=aba|bab|aca|cac|bcb|cbc)").length;
+        int returns = log.split("(?=aba|bab|aca|cac|bcb|cbc)", -1).length;
         if (returns > 100) throw new IllegalStateException(returns + " returns, digest " + log.hashCode());
     }
 

@@ -24,7 +24,7 @@ public final class IntTable {
     }
 
     private static long key(int first, int second) {
-        return (long) first << Integer.SIZE | Integer.toUnsignedLong(second);
+        return ((long) first << Integer.SIZE) | Integer.toUnsignedLong(second);
     }
 
     private int slotOf(long key) {
