@@ -214,7 +214,7 @@ class JdkWaitsInSimulationTest {
             }
         });
         try {
-            Exploration search = options().runs(300).explore(() -> {
+            Body<?> logs = () -> {
                 go(() -> sleep(ofHours(1)));
                 inTasks(2, () -> {
                     lock.lock();
@@ -223,8 +223,11 @@ class JdkWaitsInSimulationTest {
                         assertEquals(0, Weft.nanoTime());
                     }
                 });
-            });
-            assertThat(search).hasToString("300 schedules passed");
+            };
+            // An exhaustive search fails if a run has a step that the one before it lacked.
+            for (int i = 0; i < 20; i++) {
+                assertThat(options().exhaustive(1).explore(logs).exhausted()).isTrue();
+            }
         } finally {
             stop.set(true);
             logger.join();

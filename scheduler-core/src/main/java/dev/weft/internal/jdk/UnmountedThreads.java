@@ -141,6 +141,11 @@ public final class UnmountedThreads {
         return Monitors.read(virtual) instanceof Monitors.View view ? view.awaited() : null;
     }
 
+    /** Returns whether it is in {@code Object.wait}, notified or not. It reads the stack. */
+    public static boolean isInsideWait(Thread virtual) {
+        return Monitors.read(virtual) instanceof Monitors.View view && view.inWait();
+    }
+
     /** Returns the monitors that it holds. If it has been notified, the one that it is taking back is among them. */
     public static List<Object> monitorsHeldBy(Thread virtual) {
         if (hasYetToRun(virtual) || !(Monitors.read(virtual) instanceof Monitors.View view)) return List.of();

@@ -74,18 +74,19 @@ final class WaitSorter {
         wait.onMonitor = true;
         Object monitor = UnmountedThreads.monitorAwaitedBy(wait.thread);
         wait.target = monitor;
-        if (monitor == null) return wait.thread.getState() == Thread.State.BLOCKED ? Kind.LOCK : Kind.HIDDEN;
+        // No monitor shows if the thread is back from Object.wait, or if a real thread has let go of it meanwhile.
+        if (monitor == null) return UnmountedThreads.isInsideWait(wait.thread) ? Kind.LOCK : Kind.HIDDEN;
         // The monitor's next exit may pick such a task, and then this one depends on it.
         for (JdkWait other : onMonitors) {
             if (other.target == monitor) return Kind.LOCK;
         }
-        if (isHeldByTask(monitor)) return Kind.LOCK;
+        if (isHeldByOtherTask(monitor, wait)) return Kind.LOCK;
         return STRANDED.contains(monitor) ? refuseStranded(wait, "monitor") : Kind.HIDDEN;
     }
 
-    private boolean isHeldByTask(Object monitor) {
+    private boolean isHeldByOtherTask(Object monitor, JdkWait wait) {
         for (TaskState task : run.loop.tasks()) {
-            if (!(task.thread() instanceof Thread own)) continue;
+            if (task == wait.task || !(task.thread() instanceof Thread own)) continue;
             for (Object held : UnmountedThreads.monitorsHeldBy(own)) {
                 if (held == monitor) return true;
             }
@@ -133,7 +134,7 @@ final class WaitSorter {
 
     /** The same for a monitor. It reads the tasks' stacks. */
     boolean hasLostMonitorToOutsider(JdkWait wait) {
-        return wait.kind == Kind.LOCK && wait.target != null && !isHeldByTask(wait.target);
+        return wait.kind == Kind.LOCK && wait.target != null && !isHeldByOtherTask(wait.target, wait);
     }
 
     /** Notes the monitors of a task that will never run again. */
