@@ -17,6 +17,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.net.spi.InetAddressResolver;
@@ -37,6 +38,7 @@ class NameLookUpTest {
         Files.writeString(services.resolve(InetAddressResolverProvider.class.getName()), Resolver.class.getName());
         var result = ForkedJvm.of(LookUps.class)
                 .withWeftFlags()
+                .flags("-Djava.net.preferIPv4Stack=true")
                 .flags("-cp", folder + File.pathSeparator + System.getProperty("java.class.path"))
                 .run();
 
@@ -99,6 +101,11 @@ class NameLookUpTest {
             assertThatThrownBy(() -> Net.socketFactory().createSocket("unknown." + domain, port))
                     .isInstanceOf(UnknownHostException.class)
                     .hasMessage("unknown." + domain + ": no such name");
+
+            // A literal is not looked up. This JVM has no IPv6, which a client that tries each address must hear of.
+            assertThatThrownBy(() -> Net.connect("[::1]", port))
+                    .isInstanceOf(SocketException.class)
+                    .hasMessage("Protocol family unavailable");
 
             var stuck = InetSocketAddress.createUnresolved("stuck." + domain, port);
             Task cancelled =

@@ -85,8 +85,8 @@ class SocketScaleTest {
         var random = new Random(1);
         try (Scheduler outsider = Scheduler.builder().backend(Backend.VIRTUAL).start()) {
             Runs.run(backend, () -> {
-                while (connected.get() < (FULL_SIZE ? 100_000 : 400)) {
-                    race(random, outsider, connected, cut);
+                for (int goal = 400; goal <= (FULL_SIZE ? 100_000 : 400); goal += 400) {
+                    while (connected.get() < goal) race(random, outsider, connected, cut);
                     assertThat(descriptors("socket:")).isSubsetOf(before);
                 }
             });
@@ -303,6 +303,7 @@ class SocketScaleTest {
                 awaitParked(tasks);
                 long each = (liveHeap() - tasksAlone) / count;
 
+                sleep(ofMillis(2)); // the first poll hands the new sockets to the system
                 long carrier = TaskState.of(Task.current()).core().dispatcher.carrier.threadId();
                 long began = ManagementFactory.getThreadMXBean().getThreadCpuTime(carrier);
                 sleep(IDLE_TIME);

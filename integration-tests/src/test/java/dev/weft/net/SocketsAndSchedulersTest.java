@@ -29,6 +29,7 @@ import dev.weft.testing.ForkedJvm;
 import dev.weft.testing.OnCarrierBackends;
 import dev.weft.testing.OnEveryBackend;
 import dev.weft.testing.Runs;
+import dev.weft.testing.WeftLog;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
@@ -161,6 +162,18 @@ class SocketsAndSchedulersTest {
             scheduler.go(() -> sleep(ofMillis(3))).join();
             assertThat(scheduler.dump()).contains("\"reader\"");
             send(pair.client(), "x");
+        }
+    }
+
+    @OnCarrierBackends
+    void aTaskThatKeepsTheCarrierFromAReadySocketIsNamed(Backend backend) throws IOException {
+        try (var log = new WeftLog();
+                Pair pair = pair()) {
+            Scheduler.builder().backend(backend).stallThreshold(ofMillis(100)).run(() -> {
+                awaitParked(go(() -> receive(pair.server(), 1)));
+                send(pair.client(), "x");
+                while (log.containing("\"main\" has kept the carrier").isEmpty()) Thread.onSpinWait();
+            });
         }
     }
 

@@ -58,7 +58,7 @@ public final class PolledChannel {
 
     /**
      * Has the listener hear when the operation is ready, at least once, even if it is ready already. Call it before each
-     * wait, with no switch in between.
+     * wait, with no switch in between. A carrier's watch for input stands until the listener says that nobody waited.
      *
      * @throws IOException if the channel is closed, or there is no descriptor left for a selector
      */

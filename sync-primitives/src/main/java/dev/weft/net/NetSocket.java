@@ -15,13 +15,15 @@ final class NetSocket extends Socket {
     private static final int MOST_SKIPPED = 8192;
 
     final ConnectionEndpoint endpoint;
-    private final InputStream input = new Input();
-    private final OutputStream output = new Output();
+    private final InputStream input;
+    private final OutputStream output;
 
     NetSocket(Network network, boolean forLibrary) throws SocketException {
         var own = new ConnectionEndpoint(network, forLibrary);
         super(own);
         endpoint = own;
+        input = new Input(own);
+        output = new Output(own);
     }
 
     @Override
@@ -69,7 +71,15 @@ final class NetSocket extends Socket {
         if (!isConnected()) throw new SocketException("Socket is not connected");
     }
 
+    // Each stream has the endpoint itself. With many sockets, going through the outer object costs a cache miss.
+
     private final class Input extends InputStream {
+        private final ConnectionEndpoint endpoint;
+
+        Input(ConnectionEndpoint endpoint) {
+            this.endpoint = endpoint;
+        }
+
         @Override
         public int read() throws IOException {
             byte[] one = new byte[1];
@@ -108,6 +118,12 @@ final class NetSocket extends Socket {
     }
 
     private final class Output extends OutputStream {
+        private final ConnectionEndpoint endpoint;
+
+        Output(ConnectionEndpoint endpoint) {
+            this.endpoint = endpoint;
+        }
+
         @Override
         public void write(int value) throws IOException {
             endpoint.write(new byte[] {(byte) value}, 0, 1);

@@ -2,6 +2,7 @@ package dev.weft.net;
 
 import dev.weft.spi.Guard;
 import dev.weft.spi.PolledChannel;
+import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.WaitDescription;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -11,6 +12,7 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.channels.NetworkChannel;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
+import java.nio.channels.UnsupportedAddressTypeException;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,12 @@ abstract class RealTransport<C extends SelectableChannel & NetworkChannel>
     private final Readiness readiness;
     private volatile @Nullable InetSocketAddress local;
     private volatile @Nullable Forgotten ifForgotten;
+
+    /**
+     * A carrier whose watch for input still stands, which saves its readers a look at the poller. Only that carrier sets
+     * it to itself, and only its own poll can end its watch, so a plain field is enough.
+     */
+    private SchedulerWaiter.@Nullable SingleCarrier watchingInput;
 
     /**
      * One use of the channel.
@@ -65,7 +73,7 @@ abstract class RealTransport<C extends SelectableChannel & NetworkChannel>
     }
 
     final void enter() {
-        RealNetwork.refuseSimulation(readiness.guard);
+        RealNetwork.refuseSimulation(this);
         PolledChannel.enter();
     }
 
@@ -73,6 +81,8 @@ abstract class RealTransport<C extends SelectableChannel & NetworkChannel>
         enter();
         try {
             return use.run();
+        } catch (UnsupportedAddressTypeException _) {
+            throw new SocketException("Protocol family unavailable");
         } catch (IOException e) {
             throw translated(e);
         } finally {
@@ -92,7 +102,9 @@ abstract class RealTransport<C extends SelectableChannel & NetworkChannel>
         Direction direction =
                 (ready & (SelectionKey.OP_READ | SelectionKey.OP_ACCEPT)) != 0 ? Direction.IN : Direction.OUT;
         noteReady(direction);
-        return readiness.signal(direction);
+        boolean awaited = readiness.signal(direction);
+        if (!awaited) watchingInput = null;
+        return awaited;
     }
 
     void noteReady(Direction direction) {}
@@ -102,9 +114,12 @@ abstract class RealTransport<C extends SelectableChannel & NetworkChannel>
 
     @Override
     public final void watch(Direction direction) throws IOException {
+        var carrier = direction == Direction.IN ? SchedulerWaiter.current().carrier() : null;
+        if (carrier != null && carrier == watchingInput) return;
         enter();
         try {
             polled.watch(operation(direction));
+            if (carrier != null) watchingInput = carrier;
         } catch (IOException e) {
             throw translated(e);
         } finally {
@@ -157,6 +172,11 @@ abstract class RealTransport<C extends SelectableChannel & NetworkChannel>
     void beforeClose() throws IOException {}
 
     void afterClose() throws IOException {}
+
+    @Override
+    public final String toString() {
+        return readiness.guard.toString();
+    }
 
     @Override
     public final void describe(WaitDescription wait) {

@@ -122,7 +122,8 @@ public final class CarrierTask extends TaskState implements FiberTask {
                 suspended = false;
             }
             refillBudget();
-            if (!isReady()) loop.resumedInVain(this);
+            if (isReady()) return;
+            loop.resumedInVain(this);
         }
     }
 

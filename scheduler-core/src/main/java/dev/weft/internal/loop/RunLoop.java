@@ -324,6 +324,7 @@ public class RunLoop extends Dispatcher
     public boolean isAnyoneHeldUp() {
         return !queue.isEmpty()
                 || inbox.hasTasksBesides(carrier.running())
+                || (channels instanceof LoopPoller polling && live.size() > 1 && polling.poller.hasUnreported())
                 || deadlines.earliest() <= scheduler.clock.nanoTime();
     }
 

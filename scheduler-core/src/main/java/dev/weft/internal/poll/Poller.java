@@ -8,7 +8,6 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
@@ -18,12 +17,12 @@ public final class Poller {
     // Invariant: a task is pinned whenever it holds or waits for a lock of a selector or a channel. If it left its
     // carrier then, the run loop could come to wait behind it, for ever.
     // Invariant: whoever selects holds the lock. Anyone may select to free a closed channel's descriptor, which the JDK
-    // does only then, and the owner does not go to sleep while someone wants to.
+    // does only then. Such a caller waits for the lock in the doorway, which keeps the owner from going back to sleep.
     private static final int INPUT = SelectionKey.OP_READ | SelectionKey.OP_ACCEPT;
 
     private final Selector selector = Selector.open();
-    private final ReentrantLock selecting = new ReentrantLock(true);
-    private final AtomicInteger flushers = new AtomicInteger();
+    private final ReentrantLock selecting = new ReentrantLock();
+    private final ReentrantLock doorway = new ReentrantLock();
     private final boolean shared;
     private final Consumer<SelectionKey> report;
 
@@ -97,9 +96,10 @@ public final class Poller {
 
     /** In the owner: like {@link #pollNow}, but first sleeps until something is ready, a wake-up, or the time limit. */
     public void poll(long millis) {
-        selecting.lock();
+        if (millis == 0) selecting.lock();
+        else lockThroughDoorway(false);
         try {
-            if (millis == 0 || flushers.get() > 0) selector.selectNow(report);
+            if (millis == 0) selector.selectNow(report);
             else selector.select(report, millis);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -120,21 +120,42 @@ public final class Poller {
 
     /** From any other thread, pinned: frees the descriptors of closed channels, whatever the owner is doing. */
     public void flush() throws IOException {
-        flushers.incrementAndGet();
+        lockThroughDoorway(true);
         try {
-            selector.wakeup();
-            selecting.lock();
-            try {
-                // What is ready stays so, and the owner will report it.
-                if (selector.isOpen()) selector.selectNow(_ -> {});
-                // That may have used up a wake-up that was meant for the owner.
-                selector.wakeup();
-            } finally {
-                selecting.unlock();
-            }
+            peek();
         } finally {
-            flushers.decrementAndGet();
+            selecting.unlock();
         }
+    }
+
+    private void lockThroughDoorway(boolean wakeOwner) {
+        doorway.lock();
+        try {
+            if (wakeOwner) selector.wakeup();
+            selecting.lock();
+        } finally {
+            doorway.unlock();
+        }
+    }
+
+    /** From a platform thread: returns whether a channel is ready and the owner is not polling. It tells no listener. */
+    public boolean hasUnreported() {
+        if (!selecting.tryLock()) return false;
+        try {
+            return peek() > 0;
+        } catch (IOException _) {
+            return false; // the owner's next poll fails too, and reports it
+        } finally {
+            selecting.unlock();
+        }
+    }
+
+    /** Selects in the owner's place. What is ready stays so, and the owner will report it. */
+    private int peek() throws IOException {
+        int ready = selector.isOpen() ? selector.selectNow(_ -> {}) : 0;
+        // That may have used up a wake-up that was meant for the owner.
+        selector.wakeup();
+        return ready;
     }
 
     boolean isEmpty() {
