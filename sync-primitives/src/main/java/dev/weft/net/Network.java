@@ -12,9 +12,9 @@ interface Network {
     static Network ofCaller() {
         if (Simulation.ofCaller() instanceof Simulation run) return SimulatedNetwork.of(run).stackOfCaller();
         if (Simulation.hasCallerEscaped()) {
-            throw new IllegalStateException(SchedulerWaiter.current() + " is a real thread that a simulation started,"
-                    + " so it can reach neither the simulated network nor the real one. Open the socket in a task, or"
-                    + " make tasks of such threads with jdkThreads().");
+            throw new IllegalStateException(SchedulerWaiter.current() + " runs on a real thread that a simulation"
+                    + " started, so it can reach neither the simulated network nor the real one. Open the socket in one"
+                    + " of the simulation's own tasks; jdkThreads() makes such tasks of plain threads.");
         }
         return RealNetwork.INSTANCE;
     }

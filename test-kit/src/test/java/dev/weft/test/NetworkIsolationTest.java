@@ -1,5 +1,8 @@
 package dev.weft.test;
 
+import dev.weft.testing.Runs;
+import dev.weft.testing.OnEveryBackend;
+import dev.weft.Backend;
 import static dev.weft.Weft.abandonable;
 import static dev.weft.Weft.blocking;
 import static dev.weft.test.Explorer.options;
@@ -110,6 +113,15 @@ class NetworkIsolationTest {
                         .join());
 
         assertThat(failure).hasMessageContainingAll("neither the simulated network nor the real one", "jdkThreads()");
+    }
+
+    @OnEveryBackend
+    void aSchedulerThatEscapesIsRefusedASocket(Backend backend) {
+        var failure = Programs.failureOf(
+                options(),
+                () -> Runs.run(backend, () -> Net.listen("127.0.0.1", 0).close()));
+
+        assertThat(failure).hasMessageContaining("neither the simulated network nor the real one");
     }
 
     @Test

@@ -1,5 +1,9 @@
 package dev.weft.internal.sim;
 
+import dev.weft.internal.task.Waiter;
+import dev.weft.internal.task.SchedulerCore;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Map;
 import dev.weft.internal.loop.CarrierTask;
 import dev.weft.internal.task.Carrier;
 import java.lang.Thread.UncaughtExceptionHandler;
@@ -19,6 +23,9 @@ final class RealThreads {
             return parent;
         }
     };
+
+    /** The schedulers that live explorations have started. Their threads inherit nothing. */
+    private static final Map<SchedulerCore, Origin> SCHEDULERS = new ConcurrentHashMap<>();
 
     private static int explorations; // under the class's monitor
 
@@ -54,6 +61,7 @@ final class RealThreads {
             work.run();
         } finally {
             origin.work = null;
+            SCHEDULERS.values().removeIf(origin::equals);
             count(-1);
         }
     }
@@ -87,7 +95,17 @@ final class RealThreads {
         }
     }
 
+    /** Counts the tasks of a scheduler as real threads that descend from an exploration. */
+    static void add(SchedulerCore scheduler, Origin origin) {
+        SCHEDULERS.put(scheduler, origin);
+    }
+
+    static void forget(SchedulerCore ended) {
+        SCHEDULERS.remove(ended);
+    }
+
     static boolean isCallerOne() {
+        if (Waiter.ofCaller().scheduler instanceof SchedulerCore own && SCHEDULERS.containsKey(own)) return true;
         return !(Thread.currentThread() instanceof Carrier)
                 && Carrier.taskOfCaller() == null
                 && ORIGIN.get() instanceof Origin origin

@@ -79,6 +79,7 @@ final class RealWork {
     void add(SchedulerCore scheduler) {
         grew();
         schedulers.add(scheduler);
+        RealThreads.add(scheduler, simulator.origin);
         scheduler.failures.alsoTellOfJobs(thrown -> failed("a job of " + scheduler, thrown));
     }
 
@@ -197,6 +198,7 @@ final class RealWork {
         if (scheduler.failures.first() != null && scheduler.failures.take() instanceof Throwable thrown) {
             failed(scheduler.toString(), thrown);
         }
+        if (finished) RealThreads.forget(scheduler);
         return finished;
     }
 }
