@@ -2,18 +2,22 @@ package bench
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"net"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 )
 
 const (
-	tokenMask = 127
-	echoBytes = 64
+	tokenMask  = 127
+	echoBytes  = 64
+	jobSteps   = 10_000
+	timeToPark = 50 * time.Millisecond
 )
 
 // prepare returns a function that runs one batch and counts the operations that came out right.
@@ -33,9 +37,11 @@ func prepare(t *testing.T, workload string, tasks, n int) func() int {
 		return func() int { return select4(n) }
 	case "mutex":
 		return func() int { return mutex(n) }
+	case "pool":
+		return pool(tasks, n)
 	case "contended":
 		return func() int { return contended(tasks, n) }
-	case "spawn", "spawn100k", "spawn1m":
+	case "spawn", "spawn1m":
 		return func() int { return spawn(tasks, n) }
 	case "sleepers":
 		return func() int { return sleepers(tasks, n, 0) }
@@ -48,10 +54,14 @@ func prepare(t *testing.T, workload string, tasks, n int) func() int {
 		return func() int { return skynet(n) }
 	case "ring1000", "ring100k", "ring1m":
 		return ring(tasks, n)
-	case "echo":
+	case "echo1", "echo1000", "jdk-echo":
 		return echo(tasks/2, n)
+	case "idle-socket":
+		return func() int { return idleSockets(n) }
 	case "parked":
 		return func() int { return park(n) }
+	case "cancel":
+		return cancellable(n)
 	}
 	panic("there is no Go program for " + workload)
 }
@@ -143,6 +153,44 @@ func mutex(n int) (count int) {
 		return 0
 	}
 	return count
+}
+
+// compute is Computation.java's job, step for step.
+func compute(job int) uint64 {
+	x := uint64(job + 1)
+	for range jobSteps {
+		x ^= x << 13
+		x ^= x >> 7
+		x ^= x << 17
+	}
+	return x
+}
+
+func pool(workers, n int) func() int {
+	var answers [tokenMask + 1]uint64
+	for job := range answers {
+		answers[job] = compute(job)
+	}
+	return func() int {
+		jobs := make(chan int, 128)
+		right := make([]int32, workers)
+		var done sync.WaitGroup
+		for slot := range workers {
+			done.Go(func() {
+				for job := range jobs {
+					if compute(job) == answers[job] {
+						right[slot]++
+					}
+				}
+			})
+		}
+		for i := range n {
+			jobs <- i & tokenMask
+		}
+		close(jobs)
+		done.Wait()
+		return sum(right)
+	}
 }
 
 func contended(tasks, n int) (count int) {
@@ -245,43 +293,61 @@ func ring(tasks, n int) func() int {
 }
 
 func echo(connections, n int) func() int {
+	clients := connect(connections)
+	return func() int {
+		right := make([]int32, connections)
+		var done sync.WaitGroup
+		for slot, client := range clients {
+			done.Go(func() { right[slot] = ask(client, n/connections) })
+		}
+		done.Wait()
+		return sum(right)
+	}
+}
+
+func idleSockets(count int) (right int) {
+	for _, client := range connect(count / 2) {
+		right += 2 * int(ask(client, 1))
+		go answer(client)
+	}
+	time.Sleep(timeToPark)
+	return right
+}
+
+func connect(connections int) []net.Conn {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	defer listener.Close()
 	clients := make([]net.Conn, connections)
 	for k := range clients {
 		clients[k] = must(net.Dial("tcp", listener.Addr().String()))
-		accepted := must(listener.Accept())
-		go func() {
-			message := make([]byte, echoBytes)
-			for {
-				if _, err := io.ReadFull(accepted, message); err != nil {
-					return
-				}
-				must(accepted.Write(message))
-			}
-		}()
+		go answer(must(listener.Accept()))
 	}
-	return func() int {
-		right := make([]int32, connections)
-		var done sync.WaitGroup
-		for slot, client := range clients {
-			done.Go(func() {
-				request, reply := make([]byte, echoBytes), make([]byte, echoBytes)
-				for i := range n / connections {
-					for k := range request {
-						request[k] = byte(i + 1)
-					}
-					must(client.Write(request))
-					must(io.ReadFull(client, reply))
-					if bytes.Equal(request, reply) {
-						right[slot]++
-					}
-				}
-			})
+	return clients
+}
+
+func answer(socket net.Conn) {
+	message := make([]byte, echoBytes)
+	for {
+		if _, err := io.ReadFull(socket, message); err != nil {
+			return
 		}
-		done.Wait()
-		return sum(right)
+		must(socket.Write(message))
 	}
+}
+
+func ask(socket net.Conn, times int) (right int32) {
+	request, reply := make([]byte, echoBytes), make([]byte, echoBytes)
+	for i := range times {
+		for k := range request {
+			request[k] = byte(i + 1)
+		}
+		must(socket.Write(request))
+		must(io.ReadFull(socket, reply))
+		if bytes.Equal(request, reply) {
+			right++
+		}
+	}
+	return right
 }
 
 func park(tasks int) int {
@@ -296,8 +362,34 @@ func park(tasks int) int {
 		}()
 	}
 	started.Wait()
-	time.Sleep(50 * time.Millisecond)
+	time.Sleep(timeToPark)
 	return runtime.NumGoroutine() - before
+}
+
+// cancellable parks the tasks, and returns a function that cancels them and counts their cleanups.
+func cancellable(tasks int) func() int {
+	scope, cancel := context.WithCancel(context.Background())
+	silent := make(chan int)
+	var cleaned atomic.Int32
+	var started, done sync.WaitGroup
+	started.Add(tasks)
+	for range tasks {
+		done.Go(func() {
+			defer cleaned.Add(1)
+			started.Done()
+			select {
+			case <-silent:
+			case <-scope.Done():
+			}
+		})
+	}
+	started.Wait()
+	time.Sleep(timeToPark)
+	return func() int {
+		cancel()
+		done.Wait()
+		return int(cleaned.Load())
+	}
 }
 
 func sum(counts []int32) (total int) {

@@ -7,19 +7,15 @@ import dev.weft.bench.programs.Contender;
 import dev.weft.bench.programs.Workload;
 import dev.weft.bench.programs.Workload.Section;
 import java.io.IOException;
-import java.net.URISyntaxException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.LocalDate;
-import java.time.ZoneOffset;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.openjdk.jmh.runner.RunnerException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -33,6 +29,7 @@ import picocli.CommandLine.Parameters;
         description = "Measures Weft beside Go, Kotlin coroutines, Jox and the JDK. See docs/performance.md.")
 public final class Bench implements Callable<Integer> {
     static final int BAD_USAGE = 64;
+    private static final int DEFAULT_ROUNDS = 3;
 
     @Parameters(paramLabel = "WORKLOAD", split = ",", description = "Workloads or whole sections. Default: all.")
     private List<String> workloadNames = new ArrayList<>();
@@ -47,8 +44,14 @@ public final class Bench implements Callable<Integer> {
     @Option(
             names = "--rounds",
             paramLabel = "N",
-            description = "Default: three for the headline workloads, one for the rest.")
+            description = "Default: three for Weft and Go on the headline workloads, pool and echo; one for the rest.")
     private @Nullable Integer rounds;
+
+    @Option(
+            names = "--minutes",
+            paramLabel = "N",
+            description = "Start no cell after this long, and no further round that would not end by then.")
+    private int minutes = Integer.MAX_VALUE;
 
     @Option(names = "--quick", description = "One short round, without the scale section and the long cells.")
     private boolean quick;
@@ -74,7 +77,7 @@ public final class Bench implements Callable<Integer> {
             description = "A JMH profiler, such as stack or jfr:dir=DIR. It reports in the cell's log.")
     private List<String> profilers = new ArrayList<>();
 
-    @Option(names = "--update-docs", description = "Put the measured sections and the chart into docs/performance.md.")
+    @Option(names = "--update-docs", description = "Put the measured cells into docs/performance.md and the README.")
     private boolean updateDocs;
 
     @Option(
@@ -96,9 +99,8 @@ public final class Bench implements Callable<Integer> {
         this.arguments = arguments;
     }
 
-    public static void main(String[] args) throws URISyntaxException {
-        Path jar = Path.of(
-                Bench.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    public static void main(String[] args) {
+        Path jar = Forks.locationOf(Bench.class);
         System.exit(commandLine(jar.resolve("../..").normalize(), args).execute(args));
     }
 
@@ -120,58 +122,60 @@ public final class Bench implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         require(rounds == null || rounds > 0, "--rounds must be at least 1.");
         require(iterationMillis > 0, "--millis must be at least 1.");
+        require(minutes > 0, "--minutes must be at least 1.");
         require(!smoke || !(updateDocs || publishLast), "A smoke run has no figures to publish.");
-        Path output = module.resolve(smoke ? "target/smoke" : "target");
-        var publisher = new Publisher(output, module.resolveSibling("docs"));
-        if (!publishLast) {
-            int failures = run(output, publisher);
-            if (failures > 0) {
-                throw new IOException("Cells that failed: " + failures
-                        + (updateDocs ? ". The docs are unchanged; --publish-last takes the rest." : "."));
-            }
+        Path last = module.resolve(smoke ? "target/smoke" : "target").resolve("results.tsv");
+        var publisher = new Publisher(module.resolve("..").normalize());
+        boolean complete = publishLast || measure(last, publisher);
+        Results results = ResultsFile.read(last);
+        if (results.entries().isEmpty()) {
+            throw new IOException(last + " holds no results. Run the benchmarks first.");
         }
+        var report = new Report(results);
+        System.out.print("\n" + report.oneCore() + report.twoCores() + report.bare() + report.kit());
+        System.out.print(new Standings(results).table() + report.runs());
         if (updateDocs || publishLast) {
-            System.out.println("Updated " + publisher.updateDocs());
+            publisher.publish(results).forEach(file -> System.out.println("Updated " + file));
         }
-        return 0;
+        List<String> failed = results.entries().stream()
+                .filter(Results.Entry::failed)
+                .map(entry -> entry.workload() + " on " + entry.contender())
+                .toList();
+        if (!failed.isEmpty()) {
+            throw new IOException("These cells failed: " + String.join(", ", failed));
+        }
+        return complete ? 0 : 1;
     }
 
-    private int run(Path output, Publisher publisher) throws IOException, InterruptedException {
-        List<Cell> plan = plan();
-        require(!plan.isEmpty(), "None of those contenders runs any of those workloads. See docs/performance.md.");
+    /** Returns false if the time ran out before each cell had had one round. */
+    private boolean measure(Path file, Publisher publisher) throws IOException, InterruptedException {
+        List<List<Cell>> plan = plan();
+        List<Cell> cells = plan.getFirst();
+        require(!cells.isEmpty(), "None of those contenders runs any of those workloads. See docs/performance.md.");
+        if (updateDocs) {
+            publisher.checkMachine(cells, Run.here());
+        }
         Effort.Depth depth = smoke ? Effort.Depth.SMOKE : quick ? Effort.Depth.QUICK : Effort.Depth.FULL;
         var effort = new Effort(depth, smoke ? 1 : iterationMillis, allocation, jvmFlags, profilers);
-        var forks = new Forks(effort, output.resolve("logs"));
-        String versions = System.getProperty("java.vendor") + " JDK " + System.getProperty("java.version");
-        if (plan.stream().anyMatch(cell -> cell.contender().isGo())) {
+        var forks = new Forks(effort, file.resolveSibling("logs"));
+        String software = System.getProperty("java.vendor") + " JDK " + System.getProperty("java.version");
+        if (cells.stream().anyMatch(cell -> cell.contender().isGo())) {
             try {
-                versions += ", " + forks.buildGo(module.resolve("src/main/go"));
+                software += ", " + forks.buildGo(module.resolve("src/main/go"));
             } catch (IOException e) {
-                System.err.println(
-                        "Leaving Go out: it needs go 1.25 or later on the PATH (https://go.dev/dl). " + e.getMessage());
-                plan.removeIf(cell -> cell.contender().isGo());
-                require(!plan.isEmpty(), "That leaves nothing to measure.");
+                String problem = "go 1.25 or later on the PATH (https://go.dev/dl). " + e.getMessage();
+                require(!updateDocs, "Publishing needs " + problem);
+                System.err.println("Leaving Go out: it needs " + problem);
+                plan.forEach(round -> round.removeIf(cell -> cell.contender().isGo()));
+                require(!cells.isEmpty(), "That leaves nothing to measure.");
             }
         }
-        String conditions = conditions(versions);
-        var results = new Results();
-        String report = "";
-        long start = System.nanoTime();
-        for (int i = 0; i < plan.size(); i++) {
-            var elapsed = Duration.ofNanos(System.nanoTime() - start);
-            System.err.printf(
-                    "[%3d/%d %2d:%02d] %-32s",
-                    i + 1, plan.size(), elapsed.toMinutes(), elapsed.toSecondsPart(), plan.get(i));
-            System.err.println(measure(plan.get(i), forks, results));
-            // After every cell, so that stopping a long run loses nothing.
-            report = publisher.write(results, conditions, allocation);
-        }
-        System.out.println("\n" + report);
-        return results.failures();
+        var runner = new Rounds(forks::measure, InstantSource.system(), Run.now(arguments, software), file);
+        return runner.measure(plan, Duration.ofMinutes(minutes));
     }
 
-    /** Round by round, with a workload's contenders side by side and in reverse order every other round. */
-    List<Cell> plan() {
+    /** The cells of each round, with a workload's contenders side by side and in reverse order every other round. */
+    List<List<Cell>> plan() {
         List<Workload> workloads =
                 choose("workload", workloadNames, Workload.values(), Workload::section, workloadList());
         List<Contender> contenders =
@@ -179,60 +183,20 @@ public final class Bench implements Callable<Integer> {
         if (quick && workloadNames.isEmpty()) {
             workloads = workloads.stream().filter(Workload::isQuick).toList();
         }
-        var plan = new ArrayList<Cell>();
-        for (int round = 0; round < rounds(Section.HEADLINE); round++) {
+        int count = rounds != null ? rounds : quick || smoke ? 1 : DEFAULT_ROUNDS;
+        var plan = new ArrayList<List<Cell>>();
+        for (int round = 0; round < count; round++) {
+            var cells = new ArrayList<Cell>();
             for (Workload workload : workloads) {
                 for (Contender contender : round % 2 == 0 ? contenders : contenders.reversed()) {
-                    if (round < rounds(workload.section()) && workload.runsOn(contender)) {
-                        plan.add(smoke ? workload.on(contender).tiny() : workload.on(contender));
+                    if (workload.runsOn(contender) && (round == 0 || rounds != null || workload.repeatsOn(contender))) {
+                        cells.add(smoke ? workload.on(contender).tiny() : workload.on(contender));
                     }
                 }
             }
+            plan.add(cells);
         }
         return plan;
-    }
-
-    private int rounds(Section section) {
-        if (rounds != null) {
-            return rounds;
-        }
-        return section == Section.HEADLINE && !quick && !smoke ? 3 : 1;
-    }
-
-    /** Returns the end of the cell's progress line. */
-    private static String measure(Cell cell, Forks forks, Results results) throws InterruptedException {
-        if (results.failed(cell.workload(), cell.contender())) {
-            return "failed before";
-        }
-        try {
-            Result result = forks.measure(cell);
-            results.add(cell, result);
-            return "%10s %s"
-                    .formatted(
-                            new Figure(result.iterations()).asAmount(),
-                            cell.workload().unit());
-        } catch (IOException | RunnerException e) {
-            results.fail(cell);
-            return "FAILED, see " + forks.log(cell) + " (" + e.getMessage() + ")";
-        }
-    }
-
-    private String conditions(String versions) throws IOException {
-        Path cpuInfo = Path.of("/proc/cpuinfo");
-        String processor = (Files.isReadable(cpuInfo) ? Files.readAllLines(cpuInfo) : List.<String>of())
-                .stream()
-                        .filter(line -> line.startsWith("model name"))
-                        .map(line -> line.substring(line.indexOf(':') + 1).strip())
-                        .findFirst()
-                        .orElse(System.getProperty("os.arch"));
-        return "Measured on %s with `./weft bench%s`: %s cores (%s), %s, %s."
-                .formatted(
-                        LocalDate.now(ZoneOffset.UTC),
-                        arguments.stream().map(argument -> " " + argument).collect(joining()),
-                        Runtime.getRuntime().availableProcessors(),
-                        processor,
-                        System.getProperty("os.name"),
-                        versions);
     }
 
     private static <T> List<T> choose(
@@ -253,8 +217,7 @@ public final class Bench implements Callable<Integer> {
 
     private static String workloadList() {
         return Arrays.stream(Section.values())
-                .map(section -> Arrays.stream(Workload.values())
-                        .filter(workload -> workload.section() == section)
+                .map(section -> section.workloads().stream()
                         .map(Workload::toString)
                         .collect(joining(" ", "  " + section + ": ", "")))
                 .collect(joining("\n"));

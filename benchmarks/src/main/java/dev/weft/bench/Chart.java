@@ -3,6 +3,7 @@ package dev.weft.bench;
 import dev.weft.bench.programs.Contender;
 import dev.weft.bench.programs.Workload;
 import dev.weft.bench.programs.Workload.Section;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -29,10 +30,14 @@ final class Chart {
     }
 
     static String of(Results results) {
-        var chart = new Chart(results.contenders(Section.HEADLINE));
+        List<Workload> workloads = Section.HEADLINE.workloads();
+        var chart = new Chart(Arrays.stream(Contender.values())
+                .filter(contender -> !contender.isBare())
+                .filter(contender -> workloads.stream().anyMatch(workload -> results.has(workload, contender)))
+                .toList());
         chart.panel("geometric mean of all eight", results::headlineMean);
-        for (Workload workload : results.workloads(Section.HEADLINE)) {
-            chart.panel(workload.toString(), contender -> results.figure(workload, contender));
+        for (Workload workload : workloads) {
+            chart.panel(workload.toString(), contender -> results.figure(Row.of(workload), contender));
         }
         return chart.document();
     }

@@ -10,8 +10,8 @@ record Effort(Depth depth, int iterationMillis, boolean allocation, List<String>
     enum Depth {
         SMOKE(0, 1, 0, 1),
         QUICK(7, 3, 2, 1),
-        /** Outlasts the compilers' work, and the start of JMX two seconds into a run of Weft. */
-        FULL(28, 5, 5, 3);
+        /** Outlasts the compilers' work. */
+        FULL(12, 5, 4, 3);
 
         private final int warmups;
         private final int iterations;

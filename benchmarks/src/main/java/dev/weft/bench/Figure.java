@@ -5,33 +5,38 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
 
-/** Repeated samples of one quantity. Samples of two figures that have the same index come from the same round. */
+/**
+ * One quantity, with a sample for each round. Figures that have equally many samples are combined round by round, and
+ * others by their medians.
+ */
 record Figure(List<Double> samples) {
-    /** One sample for each round; a lone round gives its iterations instead, so that there still is a spread. */
-    static Figure of(List<Result> rounds) {
-        if (rounds.size() == 1) {
-            return new Figure(rounds.getFirst().iterations());
-        }
-        return new Figure(rounds.stream()
-                .map(round -> new Figure(round.iterations()).median())
-                .toList());
-    }
-
     static Figure geometricMean(List<Figure> figures) {
-        int count =
-                figures.stream().mapToInt(figure -> figure.samples.size()).min().orElseThrow();
-        return new Figure(IntStream.range(0, count)
-                .mapToObj(i -> Math.exp(figures.stream()
-                        .mapToDouble(figure -> Math.log(figure.samples.get(i)))
+        List<Figure> aligned = aligned(figures);
+        return new Figure(IntStream.range(0, aligned.getFirst().samples.size())
+                .mapToObj(round -> Math.exp(aligned.stream()
+                        .mapToDouble(figure -> Math.log(figure.samples.get(round)))
                         .average()
                         .orElseThrow()))
                 .toList());
     }
 
     Figure over(Figure other) {
-        return new Figure(IntStream.range(0, Math.min(samples.size(), other.samples.size()))
-                .mapToObj(i -> samples.get(i) / other.samples.get(i))
+        List<Figure> pair = aligned(List.of(this, other));
+        List<Double> ours = pair.getFirst().samples;
+        List<Double> theirs = pair.getLast().samples;
+        return new Figure(IntStream.range(0, ours.size())
+                .mapToObj(round -> ours.get(round) / theirs.get(round))
                 .toList());
+    }
+
+    private static List<Figure> aligned(List<Figure> figures) {
+        int rounds = figures.getFirst().samples.size();
+        if (figures.stream().allMatch(figure -> figure.samples.size() == rounds)) {
+            return figures;
+        }
+        return figures.stream()
+                .map(figure -> new Figure(List.of(figure.median())))
+                .toList();
     }
 
     double median() {
@@ -44,13 +49,17 @@ record Figure(List<Double> samples) {
         return String.format(Locale.ROOT, Math.abs(median) < 10 ? "%.1f" : "%,.0f", median);
     }
 
-    /** The median, then the lowest and the highest sample. */
     String asRatio() {
+        return ratio(median());
+    }
+
+    /** The median, and after it the lowest and the highest sample if there are several. */
+    String asRatioWithSpread() {
         String spread = " (" + ratio(Collections.min(samples)) + "-" + ratio(Collections.max(samples)) + ")";
-        return ratio(median()) + (samples.size() > 1 ? spread : "");
+        return asRatio() + (samples.size() > 1 ? spread : "");
     }
 
     private static String ratio(double value) {
-        return String.format(Locale.ROOT, value < 0.1 ? "%.3f" : "%.2f", value);
+        return String.format(Locale.ROOT, value < 0.1 ? "%.3f" : value < 10 ? "%.2f" : "%,.0f", value);
     }
 }

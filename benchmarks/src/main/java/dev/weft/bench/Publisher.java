@@ -1,79 +1,87 @@
 package dev.weft.bench;
 
-import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
-
-import dev.weft.bench.programs.Workload.Section;
+import dev.weft.bench.programs.Cell;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.List;
+import java.util.Map;
 
-/** Writes a run's tables and chart, and copies them into the documentation. Both hold a section between markers. */
+/**
+ * Keeps the published results, and writes every measured figure of the documentation from them. A page holds each
+ * generated block between two markers.
+ */
 final class Publisher {
-    private static final String CHART = "performance.svg";
-
-    private final Path tables;
-    private final Path chart;
+    private final Path published;
     private final Path page;
+    private final Path chart;
+    private final Path readme;
 
-    Publisher(Path output, Path docs) {
-        this.tables = output.resolve("results.md");
-        this.chart = output.resolve(CHART);
-        this.page = docs.resolve("performance.md");
+    Publisher(Path root) {
+        this.published = root.resolve("benchmarks/results.tsv");
+        this.page = root.resolve("docs/performance.md");
+        this.chart = root.resolve("docs/performance.svg");
+        this.readme = root.resolve("README.md");
     }
 
-    /** Returns the tables as they should be shown in a terminal. */
-    String write(Results results, String conditions, boolean withAllocation) throws IOException {
-        var shown = new StringBuilder();
-        var marked = new StringBuilder();
-        Files.deleteIfExists(chart);
-        for (Section section : Section.values()) {
-            if (results.workloads(section).isEmpty()) {
-                continue;
-            }
-            String markdown = new Report(results, section).markdown(withAllocation);
-            shown.append(markdown);
-            if (section == Section.HEADLINE) {
-                Files.writeString(chart, Chart.of(results));
-                markdown = "![Time per operation on the headline workloads](" + CHART + ")\n\n" + markdown;
-            }
-            marked.append(opening(section) + "\n\n" + markdown + conditions + "\n\n" + closing(section) + "\n");
-        }
-        Files.writeString(tables, marked);
-        return shown + conditions + "\nWrote " + tables + (Files.exists(chart) ? " and " + chart : "");
-    }
-
-    /** Replaces the sections that the last run measured, and leaves the rest of the page alone. */
-    Path updateDocs() throws IOException {
-        if (!Files.exists(tables)) {
-            throw new IOException("There is no " + tables + " to publish. Run the benchmarks first.");
-        }
-        String measured = Files.readString(tables);
-        String text = Files.readString(page);
-        for (Section section : Section.values()) {
-            var block = Pattern.compile(opening(section) + ".*?" + closing(section), Pattern.DOTALL);
-            Matcher fresh = block.matcher(measured);
-            if (fresh.find()) {
-                Matcher stale = block.matcher(text);
-                if (!stale.find()) {
-                    throw new IOException(page + " lacks the lines " + opening(section) + " and " + closing(section));
-                }
-                text = stale.replaceFirst(Matcher.quoteReplacement(fresh.group()));
+    /** Refuses a plan whose figures would end up beside those of another machine. */
+    void checkMachine(List<Cell> plan, String machine) throws IOException {
+        for (Results.Entry old : ResultsFile.read(published).entries()) {
+            if (!old.run().machine().equals(machine)
+                    && plan.stream()
+                            .noneMatch(
+                                    cell -> cell.workload() == old.workload() && cell.contender() == old.contender())) {
+                throw otherMachine(old.run());
             }
         }
-        Files.writeString(page, text);
-        if (Files.exists(chart)) {
-            Files.copy(chart, page.resolveSibling(CHART), REPLACE_EXISTING);
+    }
+
+    /** Replaces the cells that {@code fresh} has, and keeps the rest. Writes nothing if it throws. */
+    List<Path> publish(Results fresh) throws IOException {
+        Results all = ResultsFile.read(published);
+        fresh.entries().forEach(all::put);
+        for (Run run : all.runs()) {
+            if (fresh.runs().stream().anyMatch(latest -> !latest.machine().equals(run.machine()))) {
+                throw otherMachine(run);
+            }
         }
-        return page;
+        var report = new Report(all);
+        var standings = new Standings(all);
+        String pageText = fill(
+                page,
+                Map.of(
+                        "runs", report.runs(),
+                        "standings", standings.table(),
+                        "one-core", report.oneCore(),
+                        "two-cores", report.twoCores(),
+                        "kit", report.kit(),
+                        "bare", report.bare()));
+        String readmeText =
+                fill(readme, Map.of("summary", standings.summary() + "Measured on " + report.machine() + ".\n\n"));
+        ResultsFile.write(all, published);
+        Files.writeString(page, pageText);
+        Files.writeString(readme, readmeText);
+        Files.writeString(chart, Chart.of(all));
+        return List.of(published, page, chart, readme);
     }
 
-    private static String opening(Section section) {
-        return "<!-- bench:" + section + " -->";
+    private IOException otherMachine(Run run) {
+        return new IOException("The published figures are from " + run.machine() + ", and would be compared with this"
+                + " machine's. Measure everything, or delete " + published + " to start afresh.");
     }
 
-    private static String closing(Section section) {
-        return "<!-- /bench:" + section + " -->";
+    private static String fill(Path file, Map<String, String> blocks) throws IOException {
+        var text = new StringBuilder(Files.readString(file));
+        for (Map.Entry<String, String> block : blocks.entrySet()) {
+            String opening = "<!-- bench:" + block.getKey() + " -->";
+            String closing = "<!-- /bench:" + block.getKey() + " -->";
+            int start = text.indexOf(opening);
+            int end = text.indexOf(closing);
+            if (start < 0 || end < start) {
+                throw new IOException(file + " lacks the lines " + opening + " and " + closing);
+            }
+            text.replace(start + opening.length(), end, "\n\n" + block.getValue());
+        }
+        return text.toString();
     }
 }

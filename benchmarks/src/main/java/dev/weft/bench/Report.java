@@ -3,129 +3,76 @@ package dev.weft.bench;
 import static java.util.stream.Collectors.joining;
 
 import dev.weft.bench.programs.Contender;
-import dev.weft.bench.programs.Workload;
 import dev.weft.bench.programs.Workload.Section;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.function.Function;
-import java.util.stream.IntStream;
+import java.util.Optional;
+import java.util.function.Predicate;
 
-/** Renders one section's results as Markdown tables, padded so that they also read well in a terminal. */
+/** Renders what was measured as Markdown. Each figure stands in exactly one of its tables. */
 final class Report {
-    private static final String ABSENT = "-";
+    static final String ABSENT = "-";
 
     private final Results results;
-    private final Section section;
-    private final List<Workload> workloads;
-    private final List<Contender> contenders;
 
-    Report(Results results, Section section) {
+    Report(Results results) {
         this.results = results;
-        this.section = section;
-        this.workloads = results.workloads(section);
-        this.contenders = results.contenders(section);
     }
 
-    String markdown(boolean withAllocation) {
-        return amounts() + ratios() + (withAllocation ? allocation() : "");
+    String oneCore() {
+        return amounts(contender -> contender.cores() == 1 && !contender.isBare(), Report::isOfScheduler);
     }
 
-    private String amounts() {
-        var rows = new ArrayList<List<String>>();
-        boolean timed = workloads.stream().allMatch(Workload::isTimed);
-        rows.add(row(
-                timed ? "ns per operation" : "",
-                workload -> workload + (timed ? "" : " (" + workload.unit() + ")"),
-                "geomean"));
-        for (Contender contender : contenders) {
-            rows.add(row(
-                    contender.label(),
-                    workload -> results.figure(workload, contender)
-                            .map(Figure::asAmount)
-                            .orElse(results.failed(workload, contender) ? "failed" : ABSENT),
-                    results.headlineMean(contender).map(Figure::asAmount).orElse(ABSENT)));
+    String twoCores() {
+        return amounts(contender -> contender.cores() == 2, Report::isOfScheduler);
+    }
+
+    String bare() {
+        return amounts(Contender::isBare, _ -> true);
+    }
+
+    String kit() {
+        return amounts(_ -> true, row -> !isOfScheduler(row));
+    }
+
+    String runs() {
+        var table = new Table(List.of("Measured on", "With", "Machine", "Software"));
+        for (Run run : results.runs()) {
+            table.add(List.of(run.date(), "`" + run.command().replace("|", "\\|") + "`", run.machine(), run.software()));
         }
-        return table(rows);
+        return table.asText();
     }
 
-    private String ratios() {
-        var rows = new ArrayList<List<String>>();
-        rows.add(row("ratio (spread); under 1, Weft wins", Workload::toString, "geomean"));
-        for (Contender contender : contenders) {
-            for (Contender rival : contender.rivals()) {
-                List<Figure> ratios = workloads.stream()
-                        .flatMap(workload -> results.ratio(workload, contender, rival).stream())
-                        .toList();
-                if (!ratios.isEmpty()) {
-                    String coverage = results.headlineMean(contender).isPresent()
-                                    && results.headlineMean(rival).isPresent()
-                            ? ""
-                            : " over " + ratios.size();
-                    rows.add(row(
-                            contender + " / " + rival.label(),
-                            workload -> results.ratio(workload, contender, rival)
-                                    .map(Figure::asRatio)
-                                    .orElse(ABSENT),
-                            Figure.geometricMean(ratios).asRatio() + coverage));
-                }
-            }
-        }
-        return table(rows);
+    /** Names the machine, for a reader who does not see {@link #runs}. */
+    String machine() {
+        return results.runs().stream().map(Run::machine).distinct().collect(joining(" and "));
     }
 
-    private String allocation() {
-        var rows = new ArrayList<List<String>>();
-        rows.add(cells("bytes allocated per operation", Workload::toString));
-        for (Contender contender : contenders) {
-            if (workloads.stream()
-                    .anyMatch(
-                            workload -> results.allocation(workload, contender).isPresent())) {
-                rows.add(cells(
-                        contender.label(),
-                        workload -> results.allocation(workload, contender)
-                                .map(Figure::asAmount)
-                                .orElse(ABSENT)));
-            }
-        }
-        return table(rows);
+    private static boolean isOfScheduler(Row row) {
+        return row.workload().section() != Section.KIT;
     }
 
-    private List<String> row(String label, Function<Workload, String> cell, String mean) {
-        List<String> row = cells(label, cell);
-        if (section == Section.HEADLINE) {
-            row.add(mean);
-        }
-        return row;
-    }
-
-    private List<String> cells(String label, Function<Workload, String> cell) {
-        var cells = new ArrayList<>(List.of(label));
-        workloads.stream().map(cell).forEach(cells::add);
-        return cells;
-    }
-
-    private static String table(List<List<String>> rows) {
-        if (rows.size() == 1) {
-            return "";
-        }
-        List<Integer> widths = IntStream.range(0, rows.getFirst().size())
-                .mapToObj(column -> rows.stream()
-                        .mapToInt(row -> row.get(column).length())
-                        .max()
-                        .orElseThrow())
+    private String amounts(Predicate<Contender> wantedContender, Predicate<Row> wantedRow) {
+        List<Contender> wanted =
+                Arrays.stream(Contender.values()).filter(wantedContender).toList();
+        List<Row> rows = results.rows(wanted).stream().filter(wantedRow).toList();
+        List<Contender> columns = wanted.stream()
+                .filter(contender -> rows.stream().anyMatch(row -> results.shows(row, contender)))
                 .toList();
-        var lines = new ArrayList<String>();
-        for (List<String> row : rows) {
-            lines.add(IntStream.range(0, row.size())
-                    .mapToObj(column ->
-                            String.format((column == 0 ? "%-" : "%") + widths.get(column) + "s", row.get(column)))
-                    .collect(joining(" | ", "| ", " |\n")));
+        var header = new ArrayList<>(List.of("Workload", "Unit"));
+        columns.forEach(contender -> header.add(contender.label()));
+        var table = new Table(header);
+        for (Row row : rows) {
+            var cells = new ArrayList<>(List.of("`" + row.workload() + "`", row.unit()));
+            columns.forEach(contender -> cells.add(amount(row, contender)));
+            table.add(cells);
         }
-        lines.add(
-                1,
-                IntStream.range(0, widths.size())
-                        .mapToObj(column -> "-".repeat(widths.get(column) + 1) + (column == 0 ? "-" : ":"))
-                        .collect(joining("|", "|", "|\n")));
-        return String.join("", lines) + "\n";
+        return table.asNumbers();
+    }
+
+    private String amount(Row row, Contender contender) {
+        Optional<Figure> figure = results.figure(row, contender);
+        return figure.map(Figure::asAmount).orElse(results.failed(row.workload(), contender) ? "failed" : ABSENT);
     }
 }

@@ -1,6 +1,16 @@
 package dev.weft.bench;
 
-import java.util.List;
+import dev.weft.bench.programs.Workload;
 
-/** What one process measured: a figure for each iteration, and the bytes it allocated per operation, or NaN. */
-record Result(List<Double> iterations, double allocatedBytes) {}
+/**
+ * What one process measured. A quantity that it did not measure is NaN.
+ *
+ * @param amount in the workload's {@linkplain Workload#unit unit}
+ * @param cpuNanos the whole process's CPU time per operation
+ * @param allocatedBytes per operation
+ */
+record Result(double amount, double cpuNanos, double allocatedBytes) {
+    static Result of(double amount) {
+        return new Result(amount, Double.NaN, Double.NaN);
+    }
+}

@@ -1,97 +1,108 @@
 package dev.weft.bench;
 
-import dev.weft.bench.programs.Cell;
 import dev.weft.bench.programs.Contender;
 import dev.weft.bench.programs.Workload;
 import dev.weft.bench.programs.Workload.Section;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.HashSet;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
-/** Everything that a run has measured. A cell that failed in any round has no figure. */
+/** The cells that one or more runs have measured. A cell that failed in any round has no figure. */
 final class Results {
-    private record Key(Workload workload, Contender contender) {
-        Key(Cell cell) {
-            this(cell.workload(), cell.contender());
+    /** One cell's result in each round, or none if it failed. */
+    record Entry(Workload workload, Contender contender, Run run, List<Result> rounds) {
+        boolean failed() {
+            return rounds.isEmpty();
         }
     }
 
-    private final Map<Key, List<Result>> rounds = new HashMap<>();
-    private final Set<Key> failures = new HashSet<>();
+    private record Key(Workload workload, Contender contender) {}
 
-    void add(Cell cell, Result result) {
-        rounds.computeIfAbsent(new Key(cell), _ -> new ArrayList<>()).add(result);
+    private final Map<Key, Entry> entries = new LinkedHashMap<>();
+
+    /** Adds a round to a cell that has not failed. */
+    void add(Workload workload, Contender contender, Run run, Result result) {
+        var rounds = new ArrayList<>(rounds(workload, contender));
+        rounds.add(result);
+        put(new Entry(workload, contender, run, rounds));
     }
 
-    void fail(Cell cell) {
-        rounds.put(new Key(cell), new ArrayList<>());
-        failures.add(new Key(cell));
+    void fail(Workload workload, Contender contender, Run run) {
+        put(new Entry(workload, contender, run, List.of()));
+    }
+
+    /** Replaces whatever was known of the entry's cell. */
+    void put(Entry entry) {
+        entries.put(new Key(entry.workload(), entry.contender()), entry);
+    }
+
+    Collection<Entry> entries() {
+        return entries.values();
+    }
+
+    /** The runs that still have a cell here. */
+    List<Run> runs() {
+        return entries().stream().map(Entry::run).distinct().toList();
+    }
+
+    boolean has(Workload workload, Contender contender) {
+        return entries.containsKey(new Key(workload, contender));
     }
 
     boolean failed(Workload workload, Contender contender) {
-        return failures.contains(new Key(workload, contender));
+        return has(workload, contender) && rounds(workload, contender).isEmpty();
     }
 
-    int failures() {
-        return failures.size();
+    private List<Result> rounds(Workload workload, Contender contender) {
+        Entry entry = entries.get(new Key(workload, contender));
+        return entry == null ? List.of() : entry.rounds();
     }
 
-    List<Result> rounds(Workload workload, Contender contender) {
-        return failed(workload, contender) ? List.of() : rounds.getOrDefault(new Key(workload, contender), List.of());
-    }
-
-    List<Workload> workloads(Section section) {
-        return rounds.keySet().stream()
-                .map(Key::workload)
-                .filter(workload -> workload.section() == section)
-                .distinct()
-                .sorted()
+    /** The rows in which any of the contenders has a figure, or has failed. */
+    List<Row> rows(List<Contender> contenders) {
+        return Arrays.stream(Workload.values())
+                .flatMap(workload -> Arrays.stream(Row.Quantity.values()).map(quantity -> new Row(workload, quantity)))
+                .filter(row -> contenders.stream().anyMatch(contender -> shows(row, contender)))
                 .toList();
     }
 
-    List<Contender> contenders(Section section) {
-        return rounds.keySet().stream()
-                .filter(key -> key.workload().section() == section)
-                .map(Key::contender)
-                .distinct()
-                .sorted()
-                .toList();
+    boolean shows(Row row, Contender contender) {
+        return row.quantity() == Row.Quantity.AMOUNT
+                ? has(row.workload(), contender)
+                : figure(row, contender).isPresent();
     }
 
-    Optional<Figure> figure(Workload workload, Contender contender) {
-        List<Result> results = rounds(workload, contender);
-        return results.isEmpty() ? Optional.empty() : Optional.of(Figure.of(results));
-    }
-
-    Optional<Figure> allocation(Workload workload, Contender contender) {
-        List<Double> bytes = rounds(workload, contender).stream()
-                .map(Result::allocatedBytes)
+    Optional<Figure> figure(Row row, Contender contender) {
+        List<Double> samples = rounds(row.workload(), contender).stream()
+                .map(row::in)
                 .filter(Double::isFinite)
                 .toList();
-        return bytes.isEmpty() ? Optional.empty() : Optional.of(new Figure(bytes));
+        return samples.isEmpty() ? Optional.empty() : Optional.of(new Figure(samples));
     }
 
-    Optional<Figure> ratio(Workload workload, Contender contender, Contender rival) {
-        return figure(workload, contender)
-                .flatMap(ours -> figure(workload, rival)
-                        .filter(theirs -> theirs.median() > 0)
-                        .map(ours::over));
+    Optional<Figure> ratio(Row row, Contender contender, Contender rival) {
+        return figure(row, contender)
+                .flatMap(ours ->
+                        figure(row, rival).filter(theirs -> theirs.median() > 0).map(ours::over));
+    }
+
+    /** The ratios in those headline workloads that both have a figure for. */
+    List<Figure> headlineRatios(Contender contender, Contender rival) {
+        return Section.HEADLINE.workloads().stream()
+                .flatMap(workload -> ratio(Row.of(workload), contender, rival).stream())
+                .toList();
     }
 
     /** Empty unless the contender has a figure for every headline workload. */
     Optional<Figure> headlineMean(Contender contender) {
-        List<Optional<Figure>> figures = Arrays.stream(Workload.values())
-                .filter(workload -> workload.section() == Section.HEADLINE)
-                .map(workload -> figure(workload, contender))
+        List<Workload> all = Section.HEADLINE.workloads();
+        List<Figure> figures = all.stream()
+                .flatMap(workload -> figure(Row.of(workload), contender).stream())
                 .toList();
-        return figures.stream().allMatch(Optional::isPresent)
-                ? Optional.of(Figure.geometricMean(
-                        figures.stream().map(Optional::orElseThrow).toList()))
-                : Optional.empty();
+        return figures.size() == all.size() ? Optional.of(Figure.geometricMean(figures)) : Optional.empty();
     }
 }

@@ -25,19 +25,28 @@ class BenchTest {
     }
 
     @Test
+    void onlyTheComparisonsWithGoAreRepeatedByDefault() {
+        assertThat(plan("mutex,timed", "-c", "virtual,go1,kotlin"))
+                .map(Cell::toString)
+                .containsSubsequence("mutex on virtual", "mutex on virtual", "mutex on virtual")
+                .containsOnlyOnce("mutex on kotlin", "timed on virtual", "timed on go1");
+    }
+
+    @Test
     void theQuickFormRunsEachCellOnceAndSkipsTheLongOnes() {
         assertThat(plan("--quick"))
                 .doesNotHaveDuplicates()
                 .map(Cell::workload)
-                .contains(Workload.SKYNET, Workload.ECHO)
+                .contains(Workload.SKYNET, Workload.ECHO1000)
                 .doesNotContain(Workload.RING1M, Workload.MILLION_RUNS);
     }
 
     @ParameterizedTest
     @CsvSource({
         "pingpang, headline: pingpong stream0",
-        "-c rust, continuation virtual threads go1",
+        "-c rust, continuation virtual go1",
         "--rounds 0, at least 1",
+        "--minutes 0, at least 1",
         "skynet -c threads, None of those contenders",
         "--smoke --update-docs, no figures to publish"
     })
@@ -54,6 +63,6 @@ class BenchTest {
     private static List<Cell> plan(String... arguments) {
         var command = Bench.commandLine(MODULE);
         command.parseArgs(arguments);
-        return command.<Bench>getCommand().plan();
+        return command.<Bench>getCommand().plan().stream().flatMap(List::stream).toList();
     }
 }

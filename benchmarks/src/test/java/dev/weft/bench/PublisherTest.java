@@ -3,7 +3,8 @@ package dev.weft.bench;
 import static dev.weft.bench.programs.Contender.GO1;
 import static dev.weft.bench.programs.Contender.JOX;
 import static dev.weft.bench.programs.Contender.VIRTUAL;
-import static dev.weft.bench.programs.Workload.ECHO;
+import static dev.weft.bench.programs.Workload.ECHO1;
+import static dev.weft.bench.programs.Workload.MUTEX;
 import static dev.weft.bench.programs.Workload.PINGPONG;
 import static dev.weft.bench.programs.Workload.STREAM0;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -23,14 +24,40 @@ import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(60)
 class PublisherTest {
-    private final Results results = new Results();
+    private static final Path PROJECT = Path.of("..");
+    private static final String PAGE = "docs/performance.md";
+    private static final String README = "README.md";
+    private static final String PUBLISHED = "benchmarks/results.tsv";
+
+    private Results results = new Results();
+    private Run run = new Run("today", "the first $1", "a machine", "a JDK");
     private Publisher publisher;
-    private Path page;
+
+    @TempDir
+    Path root;
 
     @BeforeEach
-    void copyThePage(@TempDir Path output, @TempDir Path docs) throws IOException {
-        publisher = new Publisher(output, docs);
-        page = Files.copy(Path.of("../docs/performance.md"), docs.resolve("performance.md"));
+    void copyThePages() throws IOException {
+        Files.createDirectories(root.resolve("docs"));
+        Files.createDirectories(root.resolve("benchmarks"));
+        Files.copy(PROJECT.resolve(PAGE), root.resolve(PAGE));
+        Files.copy(PROJECT.resolve(README), root.resolve(README));
+        publisher = new Publisher(root);
+    }
+
+    @Test
+    void theDocsShowThePublishedResultsAndNothingElse() throws IOException {
+        for (Path written : publisher.publish(ResultsFile.read(PROJECT.resolve(PUBLISHED)))) {
+            assertThat(written).hasSameTextualContentAs(PROJECT.resolve(root.relativize(written)));
+        }
+    }
+
+    @Test
+    void thePageDefinesEveryWorkloadAndContender() throws IOException {
+        String prose = publish();
+
+        assertThat(Workload.values()).allSatisfy(workload -> assertThat(prose).contains("`" + workload + "`"));
+        assertThat(Contender.values()).allSatisfy(contender -> assertThat(prose).contains("`" + contender + "`"));
     }
 
     @Test
@@ -38,83 +65,118 @@ class PublisherTest {
         rounds(PINGPONG, VIRTUAL, 100, 300, 200);
         rounds(PINGPONG, GO1, 200, 400, 100);
 
-        assertThat(tables()).contains("| Weft virtual | 200 |", "| virtual / Go, one core | 0.75 (0.50-2.00) |");
+        assertThat(publish()).contains("| `pingpong` | ns | 200 | 200 |", "`pingpong` 0.75 (0.50-2.00)");
     }
 
     @Test
-    void aLoneRoundTakesItsSpreadFromItsIterations() throws IOException {
-        results.add(ECHO.on(VIRTUAL), new Result(List.of(10.0, 40.0, 20.0), 64));
-        results.add(ECHO.on(GO1), new Result(List.of(10.0, 10.0, 10.0), Double.NaN));
+    void cellsWithUnequalRoundsAreComparedByTheirMedians() throws IOException {
+        rounds(PINGPONG, VIRTUAL, 100, 300, 200);
+        rounds(PINGPONG, JOX, 400);
 
-        assertThat(tables()).contains("| 2.00 (1.00-4.00) |", "| Weft virtual | 64 |");
+        assertThat(publish()).contains("| `pingpong` 0.50 |");
+    }
+
+    @Test
+    void everyComparisonIsALossALevelOrAWin() throws IOException {
+        for (Workload workload : List.of(PINGPONG, STREAM0, MUTEX)) rounds(workload, GO1, 100);
+        rounds(PINGPONG, VIRTUAL, 50);
+        rounds(STREAM0, VIRTUAL, 104);
+        rounds(MUTEX, VIRTUAL, 106);
+        results.add(ECHO1, VIRTUAL, run, new Result(10, 30, Double.NaN));
+        results.add(ECHO1, GO1, run, new Result(100, 10, Double.NaN));
+
+        assertThat(publish())
+                .contains("| `echo1` CPU 3.00, `mutex` 1.06 | `stream0` 1.04 | `echo1` 0.10, `pingpong` 0.50 |");
+        assertThat(root.resolve(README))
+                .content()
+                .contains("| `echo1` CPU 3.00, `mutex` 1.06, `stream0` 1.04 | `echo1` 0.10,", "on a machine.");
     }
 
     @Test
     void aGeometricMeanSaysWhenItLacksWorkloads() throws IOException {
-        for (Workload workload : Workload.values()) {
-            if (workload.section() == Section.HEADLINE) {
-                rounds(workload, VIRTUAL, workload == PINGPONG ? 25_600 : 100);
-                rounds(workload, GO1, 400);
-            }
+        for (Workload workload : Section.HEADLINE.workloads()) {
+            rounds(workload, VIRTUAL, workload == PINGPONG ? 25_600 : 100);
+            rounds(workload, GO1, 400);
         }
         rounds(PINGPONG, JOX, 1_600);
         rounds(STREAM0, JOX, 100);
 
-        assertThat(tables()).contains("| 100 | 200 |\n", "| 0.50 |\n", "| 4.00 over 2 |\n");
+        assertThat(publish()).contains("| **0.50** |", "| **4.00** over 2 |");
     }
 
     @Test
     void aCellThatFailedOnceShowsNoFigure() throws IOException {
-        rounds(ECHO, VIRTUAL, 777);
-        results.fail(ECHO.on(VIRTUAL));
+        rounds(ECHO1, VIRTUAL, 777);
+        results.fail(ECHO1, VIRTUAL, run);
 
-        assertThat(tables()).contains("| Weft virtual | failed |").doesNotContain("| 777");
+        assertThat(publish()).contains("| `echo1` | ns | failed |").doesNotContain("777");
     }
 
     @Test
-    void publishingReplacesOnlyTheMeasuredSections() throws IOException {
-        String before = Files.readString(page);
-        rounds(PINGPONG, VIRTUAL, 987_654);
-        publisher.write(results, "for $1", false);
-        publisher.updateDocs();
+    void measuringAFewCellsAgainKeepsTheRest() throws IOException {
+        rounds(PINGPONG, VIRTUAL, 111_111);
+        rounds(MUTEX, VIRTUAL, 222_222);
+        publish();
+        nextRunOn("a machine");
+        rounds(MUTEX, VIRTUAL, 333_333);
 
-        assertThat(Files.readString(page))
-                .startsWith(before.substring(0, before.indexOf("<!-- bench:headline -->")))
-                .contains("987,654", "for $1")
-                .endsWith(before.substring(before.indexOf("<!-- /bench:headline -->")));
-        assertThat(page.resolveSibling("performance.svg")).content().contains(">987,654<");
+        assertThat(publish())
+                .contains("111,111", "333,333", "`the first $1`", "`the second`")
+                .doesNotContain("222,222");
+        assertThat(root.resolve("docs/performance.svg")).content().contains(">111,111<", ">333,333<");
     }
 
     @Test
-    void thePageHasMarkersForEverySection() throws IOException {
-        for (Workload workload : Workload.values()) {
-            rounds(workload, VIRTUAL, 1);
-        }
-        publisher.write(results, "the conditions", false);
-        publisher.updateDocs();
-
-        assertThat(Files.readAllLines(page))
-                .filteredOn("the conditions"::equals)
-                .hasSameSizeAs(Section.values());
-    }
-
-    @Test
-    void aPageWithoutMarkersIsRefusedAndKept() throws IOException {
-        Files.writeString(page, "prose");
+    void figuresOfTwoMachinesAreNeverMixed() throws IOException {
         rounds(PINGPONG, VIRTUAL, 1);
-        publisher.write(results, "", false);
+        String before = publish();
+        nextRunOn("another");
+        rounds(MUTEX, VIRTUAL, 2);
 
-        assertThatIOException().isThrownBy(publisher::updateDocs).withMessageContaining("<!-- bench:headline -->");
-        assertThat(page).hasContent("prose");
+        assertThatIOException()
+                .isThrownBy(() -> publisher.checkMachine(List.of(MUTEX.on(VIRTUAL)), "another"))
+                .withMessageContaining("from a machine");
+        assertThatIOException().isThrownBy(this::publish).withMessageContaining("Measure everything");
+        assertThat(page()).isEqualTo(before);
+
+        publisher.checkMachine(List.of(PINGPONG.on(VIRTUAL)), "another");
+        rounds(PINGPONG, VIRTUAL, 2);
+        assertThat(publish()).contains("| another |").doesNotContain("| a machine |");
+    }
+
+    @Test
+    void aPageWithoutMarkersIsRefusedAndNothingIsWritten() throws IOException {
+        String before = page();
+        Files.writeString(root.resolve(README), "prose");
+        rounds(PINGPONG, VIRTUAL, 1);
+
+        assertThatIOException().isThrownBy(this::publish).withMessageContaining("<!-- bench:summary -->");
+        assertThat(page()).isEqualTo(before);
+        assertThat(root.resolve(PUBLISHED)).doesNotExist();
+    }
+
+    @Test
+    void aLineOfAnUnknownWorkloadIsNamed() throws IOException {
+        Files.writeString(root.resolve(PUBLISHED), "run\ta\tb\tc\td\nPINGPANG\tVIRTUAL\t1 NaN NaN\n");
+
+        assertThatIOException().isThrownBy(this::publish).withMessageContaining("delete it: PINGPANG");
     }
 
     private void rounds(Workload workload, Contender contender, double... figures) {
-        for (double figure : figures) {
-            results.add(workload.on(contender), new Result(List.of(figure), Double.NaN));
-        }
+        for (double figure : figures) results.add(workload, contender, run, Result.of(figure));
     }
 
-    private String tables() throws IOException {
-        return publisher.write(results, "", true).replaceAll(" +", " ");
+    private void nextRunOn(String machine) {
+        results = new Results();
+        run = new Run("today", "the second", machine, "a JDK");
+    }
+
+    private String publish() throws IOException {
+        publisher.publish(results);
+        return page();
+    }
+
+    private String page() throws IOException {
+        return Files.readString(root.resolve(PAGE)).replaceAll(" +", " ");
     }
 }

@@ -3,6 +3,7 @@ package dev.weft.bench.programs;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
@@ -39,6 +40,8 @@ public class BatchBenchmark {
 
     @Setup
     public void start(BenchmarkParams params) {
+        // A scheduler registers its bean after two seconds. Starting JMX then would take a core from some iteration.
+        if (contender.isWeft()) ManagementFactory.getPlatformMBeanServer();
         session = Session.start(new Cell(workload, contender, tasks, params.getOpsPerInvocation()));
     }
 

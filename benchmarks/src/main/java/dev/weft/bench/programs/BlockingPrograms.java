@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.concurrent.locks.Lock;
 import java.util.function.IntSupplier;
 import java.util.stream.Stream;
+import javax.net.ServerSocketFactory;
+import javax.net.SocketFactory;
 
 /**
  * The workloads for every library that offers blocking calls in Java. A JVM loads just one subclass and nothing wraps
@@ -24,6 +26,7 @@ import java.util.stream.Stream;
 abstract class BlockingPrograms<C> implements Programs {
     private static final Duration NEVER_REACHED = Duration.ofMinutes(1);
     static final Duration REHEARSAL = Duration.ofSeconds(1);
+    static final Duration TIME_TO_PARK = Duration.ofMillis(50);
     private static final int ECHO_BYTES = 64;
 
     /** Both libraries' type for a task's code at once, so that neither pays for an adapter. */
@@ -36,6 +39,11 @@ abstract class BlockingPrograms<C> implements Programs {
         void countDown();
 
         void await();
+    }
+
+    /** Where a library's sockets come from. */
+    record Sockets(SocketFactory clients, ServerSocketFactory servers) {
+        static final Sockets OF_JDK = new Sockets(SocketFactory.getDefault(), ServerSocketFactory.getDefault());
     }
 
     abstract void runMain(Job main) throws Exception;
@@ -61,6 +69,8 @@ abstract class BlockingPrograms<C> implements Programs {
 
     abstract void yieldNow();
 
+    abstract Sockets sockets();
+
     @Override
     public final void serve(Cell cell, Session session) throws Exception {
         runMain(() -> {
@@ -80,12 +90,15 @@ abstract class BlockingPrograms<C> implements Programs {
             case HANDOFF -> () -> handoff(n);
             case SELECT4 -> () -> select4(n);
             case MUTEX -> () -> mutex(n);
+            case POOL -> () -> pool(tasks, n);
             case CONTENDED -> () -> contended(tasks, n);
-            case SPAWN, SPAWN100K, SPAWN1M -> () -> spawn(tasks, n);
+            case SPAWN, SPAWN1M -> () -> spawn(tasks, n);
             case SLEEPERS -> () -> sleepers(tasks, n);
             case SKYNET -> () -> skynet(n);
             case RING1000, RING100K, RING1M -> ring(tasks, n);
-            case ECHO -> echo(tasks / 2, n);
+            case ECHO1, ECHO1000 -> echo(sockets(), tasks / 2, n);
+            case JDK_ECHO -> echo(Sockets.OF_JDK, tasks / 2, n);
+            case IDLE_SOCKET -> () -> idleSockets(n);
             case PARKED, MILLION -> () -> park(n);
             case IDLE -> idle(n);
             default -> throw new IllegalArgumentException(workload + " belongs to the test kit");
@@ -166,6 +179,27 @@ abstract class BlockingPrograms<C> implements Programs {
             }
         }
         return lock.tryLock() ? count : 0;
+    }
+
+    private int pool(int workers, int n) {
+        C jobs = channel(128);
+        Latch done = latch(workers);
+        int[] right = new int[workers];
+        for (int k = 0; k < workers; k++) {
+            int slot = k;
+            go(() -> {
+                for (int job = (int) receive(jobs); job != Computation.NO_MORE; job = (int) receive(jobs)) {
+                    right[slot] += Computation.comesOutRight(job) ? 1 : 0;
+                }
+                done.countDown();
+            });
+        }
+        produce(jobs, n);
+        for (int k = 0; k < workers; k++) {
+            send(jobs, Computation.NO_MORE);
+        }
+        done.await();
+        return Arrays.stream(right).sum();
     }
 
     private int contended(int tasks, int n) {
@@ -282,8 +316,8 @@ abstract class BlockingPrograms<C> implements Programs {
         };
     }
 
-    private IntSupplier echo(int connections, int n) {
-        List<Socket> clients = connect(connections);
+    private IntSupplier echo(Sockets sockets, int connections, int n) {
+        List<Socket> clients = connect(sockets, connections);
         return () -> {
             int[] right = new int[connections];
             Latch done = latch(connections);
@@ -299,12 +333,27 @@ abstract class BlockingPrograms<C> implements Programs {
         };
     }
 
-    private List<Socket> connect(int connections) {
+    /** Leaves a task reading at each end of each connection. All have read once, so every buffer has been made. */
+    private int idleSockets(int count) {
+        int right = 0;
+        for (Socket client : connect(sockets(), count / 2)) {
+            right += 2 * ask(client, 1);
+            go(() -> answer(client));
+        }
+        sleep(TIME_TO_PARK);
+        return right;
+    }
+
+    private List<Socket> connect(Sockets sockets, int connections) {
         var clients = new ArrayList<Socket>();
-        try (var listener = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
+        InetAddress loopback = InetAddress.getLoopbackAddress();
+        try (ServerSocket listener = sockets.servers().createServerSocket(0, 0, loopback)) {
             for (int k = 0; k < connections; k++) {
-                clients.add(new Socket(listener.getInetAddress(), listener.getLocalPort()));
+                clients.add(sockets.clients().createSocket(loopback, listener.getLocalPort()));
                 Socket accepted = listener.accept();
+                // Go's default.
+                clients.getLast().setTcpNoDelay(true);
+                accepted.setTcpNoDelay(true);
                 go(() -> answer(accepted));
             }
         } catch (IOException e) {
@@ -357,7 +406,7 @@ abstract class BlockingPrograms<C> implements Programs {
             go(waiter);
         }
         started.await();
-        sleep(Duration.ofMillis(50));
+        sleep(TIME_TO_PARK);
         return tasks - woken[0];
     }
 

@@ -7,12 +7,16 @@ import java.util.Locale;
 public enum Contender {
     CONTINUATION("Weft continuation"),
     VIRTUAL("Weft virtual"),
-    THREADS("Weft threads"),
     GO1("Go, one core"),
-    GO2("Go, two cores"),
     KOTLIN("Kotlin, one thread"),
     JOX("Jox, one carrier"),
     JDK_VIRTUAL("JDK, one carrier"),
+    PARALLEL("Weft parallel"),
+    GO2("Go, two cores"),
+    KOTLIN2("Kotlin, two threads"),
+    JOX2("Jox, two carriers"),
+    JDK2("JDK, two carriers"),
+    THREADS("Weft threads"),
     JDK_PLATFORM("JDK, platform threads"),
     LINCHECK("Lincheck"),
     BARE_CONTINUATION("Bare continuations"),
@@ -29,11 +33,31 @@ public enum Contender {
     }
 
     public boolean isWeft() {
-        return this == CONTINUATION || this == VIRTUAL || this == THREADS;
+        return this == CONTINUATION || this == VIRTUAL || this == PARALLEL || this == THREADS;
     }
 
     public boolean isGo() {
         return this == GO1 || this == GO2;
+    }
+
+    public boolean isKotlin() {
+        return this == KOTLIN || this == KOTLIN2;
+    }
+
+    public boolean isJox() {
+        return this == JOX || this == JOX2;
+    }
+
+    public boolean isJdk() {
+        return this == JDK_VIRTUAL || this == JDK2 || this == JDK_PLATFORM;
+    }
+
+    /** How many tasks may run at once. */
+    public int cores() {
+        return switch (this) {
+            case PARALLEL, GO2, KOTLIN2, JOX2, JDK2, THREADS, JDK_PLATFORM -> 2;
+            default -> 1;
+        };
     }
 
     /** Whether it is no library, but the JVM's switches alone. */
@@ -48,8 +72,8 @@ public enum Contender {
     /** The peers that the report divides this contender's figures by. */
     public List<Contender> rivals() {
         return switch (this) {
-            case CONTINUATION -> List.of(GO1, GO2, KOTLIN, JOX, JDK_VIRTUAL, LINCHECK, BARE_CONTINUATION);
-            case VIRTUAL -> List.of(GO1, GO2, KOTLIN, JOX, JDK_VIRTUAL, LINCHECK, BARE_VIRTUAL);
+            case CONTINUATION, VIRTUAL -> List.of(GO1, KOTLIN, JOX, JDK_VIRTUAL, LINCHECK);
+            case PARALLEL -> List.of(GO2, KOTLIN2, JOX2, JDK2);
             case THREADS -> List.of(JDK_PLATFORM);
             default -> List.of();
         };

@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 
 /** Measures, in a JVM of its own, what JMH cannot: memory that stays in use, idle CPU time, and a cold start. */
 public final class Probe {
-    static final Duration IDLE_WINDOW = Duration.ofSeconds(10);
+    static final Duration IDLE_WINDOW = Duration.ofSeconds(5);
     private static final int WARM_UP_BATCHES = 4;
 
     private Probe() {}
@@ -31,9 +31,10 @@ public final class Probe {
 
     private static double measure(Cell cell) throws InterruptedException {
         return switch (cell.workload()) {
-            case PARKED -> bytesPerParkedTask(cell);
+            case PARKED, IDLE_SOCKET -> bytesPerParkedTask(cell);
             case MILLION -> heapKeptByBatch(Session.start(cell)) / 1e6;
             case MILLION_RUNS -> KitPrograms.heapGainedBySearch(cell) / 1e3;
+            case CANCEL -> (double) MassCancellation.cpuTime(cell).toMillis();
             case IDLE -> idleMicrosPerSecond(cell);
             case SNAPSHOT -> firstSnapshotMillis(cell);
             default -> throw new IllegalArgumentException(cell + " is a JMH benchmark");
@@ -44,7 +45,7 @@ public final class Probe {
         var session = Session.start(cell);
         // Gets the tasks' code fully compiled: the interpreter's and the first compiler's frames are several times
         // larger.
-        for (int i = 0; i < WARM_UP_BATCHES; i++) heapKeptByBatch(session);
+        for (int i = 0; i < WARM_UP_BATCHES; i++) session.runBatch();
         return heapKeptByBatch(session) / cell.operations();
     }
 
@@ -52,6 +53,11 @@ public final class Probe {
         long before = liveHeap();
         session.runBatch();
         return (double) (liveHeap() - before);
+    }
+
+    /** Of the whole process, with its compilers and collector. */
+    public static Duration cpuTime() {
+        return ProcessHandle.current().info().totalCpuDuration().orElseThrow();
     }
 
     static long liveHeap() {

@@ -73,18 +73,15 @@ final class Session {
 
     private Programs programs() {
         return switch (cell.contender()) {
-            case CONTINUATION, VIRTUAL, THREADS ->
+            case CONTINUATION, VIRTUAL, PARALLEL, THREADS ->
                 cell.workload().section() == Workload.Section.KIT ? new KitPrograms() : new WeftPrograms();
-            case KOTLIN -> new KotlinPrograms();
-            case JOX -> new JoxPrograms();
-            case JDK_VIRTUAL -> new JdkPrograms(Thread.ofVirtual().factory());
+            case KOTLIN, KOTLIN2 -> new KotlinPrograms();
+            case JOX, JOX2 -> new JoxPrograms();
+            case JDK_VIRTUAL, JDK2 -> new JdkPrograms(Thread.ofVirtual().factory());
             case JDK_PLATFORM -> new JdkPrograms(Thread.ofPlatform().daemon().factory());
             case LINCHECK -> new LincheckPrograms();
             case BARE_CONTINUATION -> new BarePrograms(new ContinuationEngine());
-            case BARE_VIRTUAL ->
-                cell.workload() == Workload.ECHO
-                        ? new JdkPrograms(new OwnCarrier())
-                        : new BarePrograms(new VirtualEngine());
+            case BARE_VIRTUAL -> new BarePrograms(new VirtualEngine());
             case GO1, GO2 -> throw new IllegalArgumentException("There is no JVM program for " + cell);
         };
     }

@@ -29,6 +29,11 @@ abstract class ThreadPrograms<C> extends BlockingPrograms<C> {
     }
 
     @Override
+    final Sockets sockets() {
+        return Sockets.OF_JDK;
+    }
+
+    @Override
     final Lock lock() {
         return new ReentrantLock();
     }

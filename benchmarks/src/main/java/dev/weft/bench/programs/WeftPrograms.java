@@ -6,6 +6,7 @@ import dev.weft.Weft;
 import dev.weft.chan.Case;
 import dev.weft.chan.Chan;
 import dev.weft.chan.Select;
+import dev.weft.net.Net;
 import dev.weft.sync.Mutex;
 import dev.weft.sync.WaitGroup;
 import java.time.Duration;
@@ -49,6 +50,11 @@ final class WeftPrograms extends BlockingPrograms<Chan<Object>> {
     IntSupplier selector(List<Chan<Object>> channels) {
         Case.Receive<?>[] cases = channels.stream().map(Chan::receiving).toArray(Case.Receive<?>[]::new);
         return () -> (int) cases[Select.select(cases)].value();
+    }
+
+    @Override
+    Sockets sockets() {
+        return new Sockets(Net.socketFactory(), Net.serverSocketFactory());
     }
 
     @Override

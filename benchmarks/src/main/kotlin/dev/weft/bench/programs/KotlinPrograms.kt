@@ -2,7 +2,9 @@ package dev.weft.bench.programs
 
 import dev.weft.bench.programs.Programs.TOKEN_MASK
 import kotlin.concurrent.thread
+import kotlin.coroutines.EmptyCoroutineContext
 import kotlinx.coroutines.CoroutineScope
+import kotlinx.coroutines.Dispatchers
 import kotlinx.coroutines.channels.Channel
 import kotlinx.coroutines.channels.trySendBlocking
 import kotlinx.coroutines.coroutineScope
@@ -16,12 +18,13 @@ import kotlinx.coroutines.test.runTest
 import kotlinx.coroutines.withTimeout
 import kotlinx.coroutines.yield
 
-/** The workloads as coroutines on one thread. Each returns the number of operations that came out right. */
+/** The workloads as coroutines. Each returns the number of operations that came out right. */
 internal class KotlinPrograms : Programs {
-    override fun serve(cell: Cell, session: Session) = runBlocking {
-        val batch = prepare(cell.workload, cell.tasks, cell.operations)
-        while (session.nextBatch()) session.report(batch())
-    }
+    override fun serve(cell: Cell, session: Session) =
+        runBlocking(if (cell.contender.cores() > 1) Dispatchers.Default else EmptyCoroutineContext) {
+            val batch = prepare(cell.workload, cell.tasks, cell.operations)
+            while (session.nextBatch()) session.report(batch())
+        }
 
     private fun CoroutineScope.prepare(workload: Workload, tasks: Int, n: Int): suspend () -> Int =
         when (workload) {
@@ -32,9 +35,9 @@ internal class KotlinPrograms : Programs {
             Workload.HANDOFF -> suspend { handoff(n) }
             Workload.SELECT4 -> suspend { select4(n) }
             Workload.MUTEX -> suspend { mutex(n) }
+            Workload.POOL -> suspend { pool(tasks, n) }
             Workload.CONTENDED -> suspend { contended(tasks, n) }
             Workload.SPAWN,
-            Workload.SPAWN100K,
             Workload.SPAWN1M -> suspend { spawn(tasks, n) }
             Workload.SLEEPERS -> suspend { sleepers(tasks, n) { 1 } }
             Workload.VIRTUAL_SLEEP -> suspend { virtualSleep(tasks, n) }
@@ -90,6 +93,17 @@ internal class KotlinPrograms : Programs {
         var count = 0
         repeat(n) { mutex.withLock { count++ } }
         return if (mutex.tryLock()) count else 0
+    }
+
+    private suspend fun pool(workers: Int, n: Int): Int {
+        val jobs = Channel<Int>(128)
+        val right = IntArray(workers)
+        coroutineScope {
+            repeat(workers) { slot -> launch { for (job in jobs) if (Computation.comesOutRight(job)) right[slot]++ } }
+            repeat(n) { jobs.send(it and TOKEN_MASK) }
+            jobs.close()
+        }
+        return right.sum()
     }
 
     private suspend fun contended(tasks: Int, n: Int): Int {

@@ -19,7 +19,7 @@ class SessionTest {
     @Test
     void aProgramThatThrowsFailsItsCellInsteadOfHanging() {
         assertThatIllegalStateException()
-                .isThrownBy(() -> Session.start(Workload.ECHO.on(Contender.KOTLIN)))
+                .isThrownBy(() -> Session.start(Workload.ECHO1.on(Contender.KOTLIN)))
                 .withStackTraceContaining("There is no Kotlin program for echo");
     }
 }
