@@ -30,6 +30,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 /** What a body does in the real world is named, and fails the test if it fails. */
+@SuppressWarnings("ThreadPriorityCheck") // real threads spin until a task waits
 class EscapesTest {
     private static void bug() {
         throw new AssertionError("the bug");

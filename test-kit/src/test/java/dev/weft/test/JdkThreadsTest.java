@@ -25,6 +25,7 @@ import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 
 /** What {@code jdkThreads()} does without the agent. */
+@SuppressWarnings({"ThreadPriorityCheck", "WaitNotInLoop"}) // yields are switches, and a bare wait is the bug
 class JdkThreadsTest {
     static Explorer.Options options() {
         return Explorer.options().backend(Backend.VIRTUAL).jdkThreads();

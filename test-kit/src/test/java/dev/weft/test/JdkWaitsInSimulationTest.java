@@ -38,6 +38,7 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
 /** What a simulation makes of the JDK's waits with no option and no agent. */
+@SuppressWarnings({"ThreadPriorityCheck", "LockNotBeforeTry"}) // yields are switches, and some locks are meant to leak
 class JdkWaitsInSimulationTest {
     private static Explorer.Options options() {
         return Explorer.options().backend(Backend.VIRTUAL);

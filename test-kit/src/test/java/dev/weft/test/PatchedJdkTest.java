@@ -63,6 +63,7 @@ import org.junit.jupiter.api.Test;
 
 /** What {@code jdkThreads()} does with the agent. */
 @WithAgent
+@SuppressWarnings({"ThreadPriorityCheck", "JavaUtilDate", "LockNotBeforeTry"}) // it tries plain Java as people write it
 class PatchedJdkTest {
     private static final long HOUR = ofHours(1).toNanos();
 

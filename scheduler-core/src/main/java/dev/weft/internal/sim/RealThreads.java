@@ -14,7 +14,7 @@ final class RealThreads {
     // A thread inherits its origin from the one that constructs it, and the JDK asks the constructing thread for the
     // value to pass on. A failure reaches the JVM's default handler, which is wrapped while any exploration lasts.
 
-    private static final InheritableThreadLocal<@Nullable Origin> ORIGIN = new InheritableThreadLocal<>() {
+    private static final InheritableThreadLocal<@Nullable Origin> ORIGIN = new InheritableThreadLocal<@Nullable Origin>() {
         @Override
         protected @Nullable Origin childValue(@Nullable Origin parent) {
             if (Carrier.taskOfCaller() instanceof CarrierTask task && task.loop instanceof SimulatedLoop loop) {

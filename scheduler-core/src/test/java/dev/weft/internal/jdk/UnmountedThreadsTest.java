@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
+@SuppressWarnings("ThreadPriorityCheck") // on a virtual thread a yield is a switch
 class UnmountedThreadsTest {
     @Test
     void theExitOfAMonitorShowsAtOnceWhomItHasPicked() {

@@ -302,7 +302,7 @@ final class JdkPatch {
 
     private static boolean applies(Edit edit, MethodModel method) {
         String names = edit.methods();
-        if (!names.equals(ANY_METHOD) && !List.of(names.split("\\|")).contains(method.methodName().stringValue())) {
+        if (!names.equals(ANY_METHOD) && !List.of(names.split("\\|", -1)).contains(method.methodName().stringValue())) {
             return false;
         }
         return method.code()
