@@ -309,7 +309,7 @@ public class RunLoop extends Dispatcher
 
     /** In a task: like {@link #yieldTurn}, with {@code next} first if it is runnable. */
     protected void yieldTo(CarrierTask task, CarrierTask next) {
-        if (next.loop == this && next.place == CarrierTask.QUEUED) queue.promote(queue.positionOf(next));
+        if (next.loop == this && next.place == CarrierTask.QUEUED) queue.moveToFront(next);
         yieldTurn(task);
     }
 
