@@ -45,6 +45,14 @@ class ParallelTest {
                         "a task has a named virtual thread and inherits no thread-local");
     }
 
+    @ParameterizedTest(name = "with the flag: {0}")
+    @ValueSource(booleans = {true, false})
+    void aTaskThatComputesLeavesTheOtherWorkerToAll(boolean flag) {
+        ForkedJvm jvm = ForkedJvm.of(OneWorkerKept.class).flags("-Djdk.virtualThreadScheduler.parallelism=2");
+        var result = (flag ? jvm.withWeftFlags() : jvm).run();
+        assertThat(result.stdout().lines()).as(result.stderr()).containsExactly("rally", "yield", "lock", "pinned");
+    }
+
     @Test
     void aThreadFactoryIsRefused() {
         Scheduler.Builder builder = Scheduler.builder()
@@ -70,6 +78,71 @@ class ParallelTest {
             for (int i = 0; i < 3_000; i++) names.add(scheduler.go(never::await).name());
             assertThat(scheduler.snapshot().tasks().stream().map(task -> task.name()))
                     .isEqualTo(names);
+        }
+    }
+
+    /** One task keeps a worker until all that it needs has run beside a busy crowd. It hangs if something starves. */
+    static final class OneWorkerKept {
+        private static final int BUSY_TASKS = 40;
+
+        public static void main(String[] args) throws Exception {
+            check("rally", () -> {
+                Chan<Integer> ball = Chan.unbuffered();
+                go(() -> ball.forEach(_ -> {}));
+                while (true) ball.send(1);
+            });
+            check("yield", () -> {
+                while (true) yieldNow();
+            });
+            check("lock", () -> {
+                var mutex = new Mutex();
+                while (!Task.current().isCancelled()) mutex.hold().close();
+            });
+            Runs.run(Backend.PARALLEL, () -> {
+                var stage = new AtomicInteger();
+                go(() -> {
+                    stage.set(1);
+                    spinUntil(stage, 2);
+                });
+                spinUntil(stage, 1);
+                System.out.println(BusyInitializer.NAME);
+                stage.set(2);
+            });
+        }
+
+        /** It cannot make way, and must not wait for those who need its worker. */
+        private static final class BusyInitializer {
+            static final String NAME = work();
+
+            private static String work() {
+                var mutex = new Mutex();
+                for (int i = 0; i < 300_000; i++) mutex.hold().close();
+                return "pinned";
+            }
+        }
+
+        private static void check(String what, Body<RuntimeException> busy) throws Exception {
+            Runs.run(Backend.PARALLEL, () -> {
+                var begun = new AtomicInteger();
+                for (int i = 0; i < BUSY_TASKS; i++) {
+                    go(() -> {
+                        begun.incrementAndGet();
+                        busy.run();
+                    });
+                }
+                spinUntil(begun, BUSY_TASKS);
+                var ran = new AtomicInteger();
+                for (int round = 1; round <= 3; round++) {
+                    go(ran::incrementAndGet);
+                    Thread.ofPlatform().start(() -> Thread.startVirtualThread(ran::incrementAndGet));
+                    spinUntil(ran, 2 * round);
+                }
+            });
+            System.out.println(what);
+        }
+
+        private static void spinUntil(AtomicInteger count, int goal) {
+            while (count.get() < goal) Thread.onSpinWait();
         }
     }
 

@@ -1,12 +1,18 @@
 package dev.weft.internal.jdk;
 
+import static java.lang.invoke.MethodType.methodType;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells whether the JDK's own pools have work: the common pool, where CompletableFuture runs things by default, and the
@@ -79,6 +85,41 @@ public final class JdkPools {
         if ((int) Probe.HASH.get(Thread.currentThread()) == 0) return false;
         Probe.HASH.set(Thread.currentThread(), 0);
         return true;
+    }
+
+    /** Returns whether this JDK lets {@link #steal} work. */
+    static boolean canSteal() {
+        try {
+            MethodHandles.lookup().ensureInitialized(Scan.class);
+            return true;
+        } catch (IllegalAccessException | LinkageError _) {
+            return false;
+        }
+    }
+
+    /**
+     * Takes the oldest job of some queue, another worker's included, or returns null if there is none. The pool's own
+     * {@code pollTask} does so only for a worker that has no job left. The caller must have the job run.
+     */
+    public static @Nullable ForkJoinTask<?> steal(ForkJoinPool pool) {
+        try {
+            return (ForkJoinTask<?>) Scan.POLL.invokeExact(pool, false);
+        } catch (Throwable e) {
+            throw JdkAccess.unchecked(e);
+        }
+    }
+
+    private static final class Scan {
+        static final MethodHandle POLL;
+
+        static {
+            try {
+                POLL = JdkPackages.lookupIn(ForkJoinPool.class.getName())
+                        .findVirtual(ForkJoinPool.class, "pollScan", methodType(ForkJoinTask.class, boolean.class));
+            } catch (ReflectiveOperationException e) {
+                throw new LinkageError("java.util.concurrent.ForkJoinPool has changed", e);
+            }
+        }
     }
 
     private static final class Probe {

@@ -1,12 +1,12 @@
 package dev.weft.internal.jdk;
 
-import java.util.concurrent.ForkJoinPool;
 import static java.lang.invoke.MethodType.methodType;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ForkJoinPool;
 import org.jspecify.annotations.Nullable;
 
 /** Virtual threads on an executor of our own. Only {@link #USABLE} and {@link #require} work without the JVM flag. */
@@ -40,6 +40,7 @@ public final class VirtualThreads {
     public static boolean canWrapDefaultScheduler() {
         return USABLE
                 && defaultScheduler() instanceof ForkJoinPool
+                && JdkPools.canSteal()
                 && (SelfTest.IS_TESTED_JDK || SelfTest.OF_VIRTUAL_THREADS.fault() == null);
     }
 

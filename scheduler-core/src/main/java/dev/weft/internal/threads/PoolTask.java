@@ -4,6 +4,7 @@ import dev.weft.Body;
 import dev.weft.internal.jdk.ChildThreads;
 import dev.weft.internal.jdk.VirtualThreads;
 import dev.weft.internal.task.Carrier;
+import dev.weft.internal.task.ThreadParking;
 import dev.weft.internal.util.SpinLock;
 import dev.weft.spi.TaskOwner;
 import java.util.concurrent.Executor;
@@ -20,6 +21,7 @@ final class PoolTask extends ThreadTask implements Executor, SpinLock.Parallel {
     private static final int SOON_NANOS = 5_000;
     private static final byte PROOFS_NEEDED = 3;
     private static final byte WAKE_UPS_PER_SAMPLE = 13;
+    private static final int LONGEST_TURN_NANOS = 1_000_000;
 
     /** What the JDK hands over whenever the thread can run. It is set before the thread first runs. */
     private @Nullable Runnable step;
@@ -30,6 +32,9 @@ final class PoolTask extends ThreadTask implements Executor, SpinLock.Parallel {
     private byte wakeUpsUntilSample;
     private boolean sampling;
     private long sampleBegan;
+
+    /** When this turn was first found to keep the last worker, or zero. */
+    private long busySince;
 
     PoolTask(ThreadDispatcher dispatcher, long id, @Nullable String name, Body<?> body, @Nullable TaskOwner owner) {
         super(dispatcher, id, name, body, owner);
@@ -43,6 +48,7 @@ final class PoolTask extends ThreadTask implements Executor, SpinLock.Parallel {
 
     /** On a worker: runs the task until it next leaves its carrier. */
     void takeTurn() {
+        busySince = 0;
         if (step == null) startThread();
         if (step != null) step.run();
     }
@@ -71,10 +77,17 @@ final class PoolTask extends ThreadTask implements Executor, SpinLock.Parallel {
         else Workers.submit(this, false);
     }
 
-    /** An idle worker takes whatever waits, and the canary would only wake it in vain. */
+    /** An idle worker takes whatever waits. Without one, a long turn ends here. */
     @Override
     boolean giveWayIfOverdue() {
-        return !Workers.isAnyIdle() && super.giveWayIfOverdue();
+        if (Workers.isAnyIdle()) return false;
+        long now = System.nanoTime();
+        Workers.lookAroundIfDue(now);
+        if (busySince == 0) busySince = now;
+        if (now - busySince < LONGEST_TURN_NANOS) return false;
+        busySince = 0;
+        ThreadParking.yieldThread();
+        return true;
     }
 
     private void wake(PoolTask woken) {
