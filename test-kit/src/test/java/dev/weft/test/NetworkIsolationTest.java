@@ -1,6 +1,6 @@
 package dev.weft.test;
 
-import dev.weft.testing.Runs;
+import dev.weft.Scheduler;
 import dev.weft.testing.OnEveryBackend;
 import dev.weft.Backend;
 import static dev.weft.Weft.abandonable;
@@ -117,9 +117,11 @@ class NetworkIsolationTest {
 
     @OnEveryBackend
     void aSchedulerThatEscapesIsRefusedASocket(Backend backend) {
-        var failure = Programs.failureOf(
-                options(),
-                () -> Runs.run(backend, () -> Net.listen("127.0.0.1", 0).close()));
+        var failure = Programs.failureOf(options(), () -> {
+            try (var scheduler = Scheduler.builder().backend(backend).start()) {
+                scheduler.go(() -> Net.listen("127.0.0.1", 0).close());
+            }
+        });
 
         assertThat(failure).hasMessageContaining("neither the simulated network nor the real one");
     }
