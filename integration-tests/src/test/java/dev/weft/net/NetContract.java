@@ -25,6 +25,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketException;
+import java.net.SocketTimeoutException;
 import java.util.Arrays;
 import java.util.concurrent.CancellationException;
 import javax.net.ssl.SSLSocket;
@@ -183,11 +184,31 @@ abstract class NetContract extends SocketContract {
     @Test
     void aCancelledTlsReadLeavesTheSessionUsable() throws Exception {
         secured("TLSv1.3", (client, server) -> {
-            assertThat(start(() -> receive(server, 1)).waiting().cancel().outcome())
-                    .isExactlyInstanceOf(InterruptedIOException.class)
-                    .hasCauseInstanceOf(CancellationException.class);
+            for (int round = 0; round < 2; round++) {
+                assertThat(start(() -> receive(server, 1)).waiting().cancel().outcome())
+                        .isExactlyInstanceOf(SocketTimeoutException.class)
+                        .hasCauseInstanceOf(CancellationException.class);
+            }
             send(client, "secret");
             assertThat(receive(server, 6)).isEqualTo("secret");
+        });
+    }
+
+    @Test
+    void aCancelEndsATlsReaderThatRetriesAfterEveryTimeout() throws Exception {
+        secured("TLSv1.3", (client, server) -> {
+            Helper reader = start(() -> {
+                while (true) {
+                    try {
+                        receive(server, 1);
+                    } catch (SocketTimeoutException _) {
+                        // As a driver does that polls with a timeout.
+                    }
+                }
+            });
+            assertThat(reader.waiting().cancel().outcome())
+                    .isInstanceOf(IOException.class)
+                    .hasRootCauseInstanceOf(CancellationException.class);
         });
     }
 

@@ -10,6 +10,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.SocketException;
+import java.net.SocketTimeoutException;
 import java.util.Arrays;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,7 @@ final class ConnectionEndpoint extends Endpoint<Transport.Connection> {
     private volatile boolean inputShut;
     private volatile boolean outputShut;
     private volatile @Nullable CancelScope lookUp;
+    private boolean sparedTls; // the last read was cancelled under TLS; the SSLSocket orders its reads
 
     ConnectionEndpoint(Network network, boolean forLibrary) {
         super(network);
@@ -121,6 +123,7 @@ final class ConnectionEndpoint extends Endpoint<Transport.Connection> {
             else if (lane.tryTake()) passHolding(lane, READ);
             else if (Tls.isCaller()) throw Tls.secondReader(guard());
             else begin(waiter, READ, lane, deadline);
+            sparedTls = false;
             try {
                 for (boolean last = false; ; ) {
                     int seen = beforeTry(lane, READ);
@@ -137,9 +140,22 @@ final class ConnectionEndpoint extends Endpoint<Transport.Connection> {
                 lane.release(true);
             }
         } catch (CancellationException e) {
-            if (forLibrary || Tls.isCaller()) throw asIoFailure(e, 0);
+            if (Tls.isCaller()) throw asTlsReadFailure(e);
+            if (forLibrary) throw asIoFailure(e, 0);
             throw e;
         }
+    }
+
+    /**
+     * On JDK 27 an SSLSocket survives only a timeout. But a caller that reads again after every timeout must not loop for
+     * ever, so one that comes back still cancelled gets no second one.
+     */
+    private InterruptedIOException asTlsReadFailure(CancellationException cancellation) {
+        if (sparedTls) return asIoFailure(cancellation, 0);
+        sparedTls = true;
+        var failure = new SocketTimeoutException(cancellation.getMessage());
+        failure.initCause(cancellation);
+        return failure;
     }
 
     /**

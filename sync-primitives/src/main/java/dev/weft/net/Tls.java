@@ -5,7 +5,7 @@ import dev.weft.spi.SchedulerWaiter;
 import javax.net.ssl.SSLSocket;
 
 /**
- * What a socket must know of an SSLSocket that is layered over it. That one survives only an InterruptedIOException, and
+ * What a socket must know of an SSLSocket that is layered over it. That one survives only a timeout, and
  * relies on locks that belong to threads.
  */
 final class Tls {
