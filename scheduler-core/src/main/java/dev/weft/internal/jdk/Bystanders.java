@@ -20,6 +20,9 @@ public final class Bystanders {
             // The processes that these wait for are listed by themselves.
             "process reaper( \\(pid \\d+\\))?"));
 
+    /** On later JDKs the first direct buffer starts this, on a thread with no telling name. It only frees memory. */
+    private static final String BUFFER_CLEANER = "java.nio.BufferCleaner$CleaningRunnable";
+
     /** For the threads of a tool's pools, whose code is the JDK's. */
     private static final Pattern TOOL_NAMES = Pattern.compile(String.join(
             "|",
@@ -42,6 +45,7 @@ public final class Bystanders {
         String name = thread.getName();
         Class<?> code = JvmCensus.codeOf(thread);
         return (JDK_NAMES.matcher(name).matches() && isJdks(code.getName()))
+                || code.getName().equals(BUFFER_CLEANER)
                 || TOOL_NAMES.matcher(name).matches()
                 || TOOL_PACKAGES.stream().anyMatch(code.getName()::startsWith)
                 || isCarriersPoller(thread)
