@@ -16,7 +16,8 @@ class ChildThreadsTest {
     /** The JVM's exit waits 300 ms for a poller that sits in the kernel. */
     @OnEveryBackend
     void pollersStartOnlyForASocketAndNoChildKeepsItsParentsScheduler(Backend backend) {
-        var result = ForkedJvm.of(Parent.class).withWeftFlags().args(backend.name()).run();
+        var result =
+                ForkedJvm.of(Parent.class).withWeftFlags().args(backend.name()).run();
 
         assertThat(result.stdout().lines())
                 .as(result.stderr())

@@ -34,7 +34,8 @@ import org.slf4j.Logger;
 /** Measures each cell in a process of its own, whose output goes to a log. */
 final class Forks {
     private static final Duration HANG = Duration.ofSeconds(75);
-    private static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    private static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
     private static final String OPENS = "--add-opens=java.base/java.lang=ALL-UNNAMED";
     private static final List<String> JVM_FLAGS = List.of(
             OPENS,
@@ -117,8 +118,7 @@ final class Forks {
         List<Double> times = run.getAggregatedResult().getIterationResults().stream()
                 .map(iteration -> iteration.getPrimaryResult().getScore())
                 .toList();
-        return new Result(
-                new Figure(times).median(), mean(run, CpuProfiler.RESULT), mean(run, "gc.alloc.rate.norm"));
+        return new Result(new Figure(times).median(), mean(run, CpuProfiler.RESULT), mean(run, "gc.alloc.rate.norm"));
     }
 
     private static double mean(RunResult run, String secondaryResult) {
@@ -188,7 +188,8 @@ final class Forks {
 
     /** The jar or folder that holds the class. */
     static Path locationOf(Class<?> type) {
-        return Path.of(URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString()));
+        return Path.of(URI.create(
+                type.getProtectionDomain().getCodeSource().getLocation().toString()));
     }
 
     private ProcessBuilder probeCommand(Cell cell) {

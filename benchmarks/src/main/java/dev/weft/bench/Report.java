@@ -39,7 +39,8 @@ final class Report {
     String runs() {
         var table = new Table(List.of("Measured on", "With", "Machine", "Software"));
         for (Run run : results.runs()) {
-            table.add(List.of(run.date(), "`" + run.command().replace("|", "\\|") + "`", run.machine(), run.software()));
+            table.add(
+                    List.of(run.date(), "`" + run.command().replace("|", "\\|") + "`", run.machine(), run.software()));
         }
         return table.asText();
     }

@@ -31,7 +31,8 @@ final class ResultsFile {
     }
 
     private static String line(Results.Entry entry) {
-        var line = new StringBuilder(entry.workload().name() + "\t" + entry.contender().name());
+        var line = new StringBuilder(
+                entry.workload().name() + "\t" + entry.contender().name());
         for (Result round : entry.rounds()) {
             line.append(String.format(
                     Locale.ROOT, "\t%.2f %.2f %.2f", round.amount(), round.cpuNanos(), round.allocatedBytes()));

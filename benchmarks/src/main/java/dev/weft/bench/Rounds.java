@@ -48,8 +48,8 @@ final class Rounds {
             for (int i = 0; i < cells.size(); i++) {
                 Duration before = elapsed();
                 if (before.compareTo(limit) > 0) {
-                    System.err.println("The time is up. Left out of round " + round + ": "
-                            + cells.subList(i, cells.size()));
+                    System.err.println(
+                            "The time is up. Left out of round " + round + ": " + cells.subList(i, cells.size()));
                     return round > 1;
                 }
                 System.err.printf(

@@ -42,7 +42,8 @@ final class Table {
 
     private static List<String> pad(List<String> row, List<Integer> widths) {
         return IntStream.range(0, row.size())
-                .mapToObj(column -> String.format((column == 0 ? "%-" : "%") + widths.get(column) + "s", row.get(column)))
+                .mapToObj(
+                        column -> String.format((column == 0 ? "%-" : "%") + widths.get(column) + "s", row.get(column)))
                 .toList();
     }
 

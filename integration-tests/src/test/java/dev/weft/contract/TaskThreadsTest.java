@@ -14,7 +14,6 @@ import dev.weft.internal.jdk.ThreadListing;
 import dev.weft.testing.Runs;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
-import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,14 +30,17 @@ class TaskThreadsTest {
 
     @Test
     void aThreadDumpListsEarlyAndLateTasksOnceEach() throws IOException {
-        String dump = Scheduler.builder().backend(Backend.VIRTUAL).name("crowded").call(() -> {
-            Chan<Object> silent = Chan.unbuffered();
-            Task early = go("the early task", silent::receive);
-            for (int k = 0; k < ThreadListing.LEFT_TO_JDK; k++) go(() -> {});
-            go("the ended task", () -> {}).join();
-            awaitParked(early, go("the late task", silent::receive));
-            return dumpThreads();
-        });
+        String dump = Scheduler.builder()
+                .backend(Backend.VIRTUAL)
+                .name("crowded")
+                .call(() -> {
+                    Chan<Object> silent = Chan.unbuffered();
+                    Task early = go("the early task", silent::receive);
+                    for (int k = 0; k < ThreadListing.LEFT_TO_JDK; k++) go(() -> {});
+                    go("the ended task", () -> {}).join();
+                    awaitParked(early, go("the late task", silent::receive));
+                    return dumpThreads();
+                });
 
         assertThat(dump)
                 .containsOnlyOnce("the early task")
@@ -57,7 +59,7 @@ class TaskThreadsTest {
             System.gc();
 
             assertThat(thread.get().get()).isNull();
-            Reference.reachabilityFence(task);
+            assertThat(task.isDone()).isTrue(); // also keeps the handle alive through the collection
         });
     }
 

@@ -9,10 +9,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.management.ThreadMXBean;
-import java.lang.management.ManagementFactory;
-import dev.weft.spi.TaskOwner;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import dev.weft.Backend;
 import dev.weft.Body;
 import dev.weft.Scheduler;
@@ -24,20 +20,24 @@ import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.SchedulerWaiter;
+import dev.weft.spi.TaskOwner;
 import dev.weft.spi.WaitNode;
 import dev.weft.spi.WaitQueue;
 import dev.weft.sync.WaitGroup;
 import dev.weft.testing.OnCarrierBackends;
 import dev.weft.testing.OnEveryBackend;
 import dev.weft.testing.Runs;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /** A crowd costs work in proportion to its size. These count the work; {@code ./weft stress growth} times it. */
 class CrowdsTest {
@@ -62,7 +62,8 @@ class CrowdsTest {
             assertThat(future.getNumberOfDependents()).isZero();
 
             Task first = parked(1, () -> Weft.await(future))[0];
-            Task[] others = parked(20, () -> answers.addAndGet(Weft.await(future).length()));
+            Task[] others =
+                    parked(20, () -> answers.addAndGet(Weft.await(future).length()));
             first.cancel();
             first.join();
             future.complete("!");

@@ -40,7 +40,9 @@ class StackOverflowTest {
     @Test
     void anOverflowThatLeavesAGuardLockedStillEndsTheRun() {
         var result = ForkedJvm.of(LeftLocked.class).withWeftFlags().run();
-        assertThat(result.stdout().lines()).as(result.stderr()).containsExactly("VIRTUAL", "CONTINUATION", "THREADS", "PARALLEL");
+        assertThat(result.stdout().lines())
+                .as(result.stderr())
+                .containsExactly("VIRTUAL", "CONTINUATION", "THREADS", "PARALLEL");
     }
 
     static final class LeftLocked {

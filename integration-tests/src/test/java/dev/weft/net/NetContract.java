@@ -65,7 +65,8 @@ abstract class NetContract extends SocketContract {
                 Helper reader =
                         start(() -> got[0] = server.getInputStream().read()).waiting();
                 client.getOutputStream().write(round);
-                if (reader.cancel().outcome() != null) got[0] = server.getInputStream().read();
+                if (reader.cancel().outcome() != null)
+                    got[0] = server.getInputStream().read();
                 assertThat(got[0]).isEqualTo(round);
             }
         });
@@ -152,8 +153,7 @@ abstract class NetContract extends SocketContract {
                     CancelScope scope = CancelScope.open()) {
                 Socket client = newSocket();
                 scope.cancel();
-                assertThatThrownBy(() -> client.connect(addressOf(listener)))
-                        .isInstanceOf(CancellationException.class);
+                assertThatThrownBy(() -> client.connect(addressOf(listener))).isInstanceOf(CancellationException.class);
                 assertThat(client.isClosed()).isTrue();
             }
         });
@@ -246,8 +246,8 @@ abstract class NetContract extends SocketContract {
             Case readable = Net.readable(server);
             assertThat(selectNow(readable)).isEqualTo(NONE);
             assertThat(selectWithin(ofMillis(2), readable)).isEqualTo(NONE);
-            Helper selector = start(() ->
-                            assertThat(select(new Signal().awaiting(), readable)).isEqualTo(1))
+            Helper selector = start(() -> assertThat(select(new Signal().awaiting(), readable))
+                            .isEqualTo(1))
                     .waiting();
             send(client, "x");
 

@@ -33,7 +33,6 @@ import java.io.FileInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
-import java.lang.ref.Reference;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketException;
@@ -124,7 +123,8 @@ class SocketScaleTest {
                 Socket socket = listener.accept();
                 handlers.go(() -> {
                     try (socket) {
-                        for (String got; !(got = receive(socket, 1)).isEmpty(); ) send(socket, got);
+                        for (String got = receive(socket, 1); !got.isEmpty(); got = receive(socket, 1))
+                            send(socket, got);
                     } catch (SocketException _) {
                         // The client has reset the connection.
                     }
@@ -304,7 +304,8 @@ class SocketScaleTest {
                 long each = (liveHeap() - tasksAlone) / count;
 
                 sleep(ofMillis(2)); // the first poll hands the new sockets to the system
-                long carrier = TaskState.of(Task.current()).core().dispatcher.carrier.threadId();
+                long carrier =
+                        TaskState.of(Task.current()).core().dispatcher.carrier.threadId();
                 long began = ManagementFactory.getThreadMXBean().getThreadCpuTime(carrier);
                 sleep(IDLE_TIME);
                 long used = ManagementFactory.getThreadMXBean().getThreadCpuTime(carrier) - began;
@@ -314,7 +315,7 @@ class SocketScaleTest {
                 assertThat(each).isStrictlyBetween(0L, 2048L);
                 // A loop that spun would use a large part of the time. Going to sleep once costs a little.
                 assertThat(Duration.ofNanos(used)).isLessThan(IDLE_TIME.dividedBy(5));
-                Reference.reachabilityFence(listeners);
+                assertThat(listeners).noneMatch(ServerSocket::isClosed); // also keeps them alive until here
             });
         }
 

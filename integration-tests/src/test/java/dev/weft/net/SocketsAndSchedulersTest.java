@@ -252,8 +252,8 @@ class SocketsAndSchedulersTest {
                 assertThat(cancelled.isClosed()).isTrue();
 
                 Socket closed = Net.socketFactory().createSocket();
-                connecting =
-                        go(() -> SocketContract.assertClosedHere(catchThrowable(() -> closed.connect(addressOf(full)))));
+                connecting = go(
+                        () -> SocketContract.assertClosedHere(catchThrowable(() -> closed.connect(addressOf(full)))));
                 awaitParked(connecting);
                 closed.close();
                 connecting.join();

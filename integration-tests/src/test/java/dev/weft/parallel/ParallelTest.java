@@ -153,18 +153,24 @@ class ParallelTest {
         public static void main(String[] args) throws Exception {
             check("two tasks run at once", OnTwoWorkers::meet);
             check("a woken task runs while its waker computes", OnTwoWorkers::wakeAndCompute);
-            check("tasks that wake each other starve nobody", () -> beside(() -> {
-                Chan<Integer> ball = Chan.unbuffered();
-                go(() -> ball.forEach(_ -> {}));
-                while (true) ball.send(1);
-            }));
-            check("tasks that yield starve nobody", () -> beside(() -> {
-                while (true) yieldNow();
-            }));
-            check("tasks that never wait starve nobody", () -> beside(() -> {
-                var mutex = new Mutex();
-                while (!Task.current().isCancelled()) mutex.hold().close();
-            }));
+            check(
+                    "tasks that wake each other starve nobody",
+                    () -> beside(() -> {
+                        Chan<Integer> ball = Chan.unbuffered();
+                        go(() -> ball.forEach(_ -> {}));
+                        while (true) ball.send(1);
+                    }));
+            check(
+                    "tasks that yield starve nobody",
+                    () -> beside(() -> {
+                        while (true) yieldNow();
+                    }));
+            check(
+                    "tasks that never wait starve nobody",
+                    () -> beside(() -> {
+                        var mutex = new Mutex();
+                        while (!Task.current().isCancelled()) mutex.hold().close();
+                    }));
             check("tasks that spawn their successors starve nobody", () -> beside(OnTwoWorkers::spawnSuccessor));
             check("a task has a named virtual thread and inherits no thread-local", OnTwoWorkers::inheritNothing);
         }

@@ -33,7 +33,12 @@ class OnShutdownTest {
 
             assertThat(result.status()).isEqualTo(TERMINATED);
             assertThat(result.stdout().lines())
-                    .contains("VIRTUAL saved", "CONTINUATION saved", "THREADS saved", "PARALLEL saved", "a late caller is told");
+                    .contains(
+                            "VIRTUAL saved",
+                            "CONTINUATION saved",
+                            "THREADS saved",
+                            "PARALLEL saved",
+                            "a late caller is told");
             assertThat(result.stdout() + result.stderr())
                     .contains("Scheduler \"deaf\" has not ended within 100 ms", "\"sleeper\"", "shutdownGrace")
                     .contains("Scheduler \"failing\" failed while the JVM was shutting down", "disk full")

@@ -1,6 +1,5 @@
 package dev.weft.tracing;
 
-import dev.weft.testing.Runs;
 import static dev.weft.Weft.go;
 import static dev.weft.Weft.yieldNow;
 import static dev.weft.testing.Runs.awaitParked;
@@ -21,6 +20,7 @@ import dev.weft.chan.Signal;
 import dev.weft.sync.Mutex;
 import dev.weft.testing.OnCarrierBackends;
 import dev.weft.testing.OnEveryBackend;
+import dev.weft.testing.Runs;
 import dev.weft.tracing.PageData.Lane;
 import dev.weft.tracing.PageData.Span;
 import java.nio.file.Path;

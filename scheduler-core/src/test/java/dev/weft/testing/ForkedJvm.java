@@ -1,7 +1,5 @@
 package dev.weft.testing;
 
-import java.util.jar.Manifest;
-import java.util.jar.JarOutputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -11,6 +9,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
 
 /** Runs a main class in a new JVM, on the tests' class path and with none of their flags. */
 public final class ForkedJvm {

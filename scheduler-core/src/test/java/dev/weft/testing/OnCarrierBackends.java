@@ -12,5 +12,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
 @ParameterizedTest(name = "{displayName} on {0}")
-@EnumSource(value = Backend.class, names = {"VIRTUAL", "CONTINUATION"})
+@EnumSource(
+        value = Backend.class,
+        names = {"VIRTUAL", "CONTINUATION"})
 public @interface OnCarrierBackends {}

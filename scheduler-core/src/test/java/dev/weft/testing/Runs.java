@@ -1,6 +1,5 @@
 package dev.weft.testing;
 
-import dev.weft.internal.launch.Backends;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -11,6 +10,7 @@ import dev.weft.Scheduler;
 import dev.weft.Task;
 import dev.weft.ValueBody;
 import dev.weft.Weft;
+import dev.weft.internal.launch.Backends;
 import dev.weft.internal.task.TaskState;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;

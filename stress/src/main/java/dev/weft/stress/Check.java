@@ -1,7 +1,7 @@
 package dev.weft.stress;
 
-import dev.weft.stress.growth.Growth;
 import dev.weft.stress.classics.Classics;
+import dev.weft.stress.growth.Growth;
 import dev.weft.stress.model.ModelRun;
 import dev.weft.stress.soak.Soak;
 import java.nio.file.Path;

@@ -23,7 +23,8 @@ sealed class Alarm permits Timer {
     // A Ticker has an Alarm instead of being one. A hidden superclass of both would be the inferred type of
     // List.of(timer, ticker), which users' code could then not compile against.
     // All state is under guard; due is also read without it, as a hint.
-    // Invariant: a leader among the receivers wakes no later than due. Whoever sets or stops the alarm sends the leaders
+    // Invariant: a leader among the receivers wakes no later than due. Whoever sets or stops the alarm sends the
+    // leaders
     // to look again.
     static final Operation RESET = Operation.immediate("reset");
     static final Operation STOP = Operation.immediate("stop");

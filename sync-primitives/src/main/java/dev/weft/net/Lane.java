@@ -10,9 +10,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One direction of a socket: who may use the transport, and who waits for it to be ready. */
 final class Lane {
-    // Invariant: one caller at most has taken the lane, and keeps it while it waits. So two writes never mix. The others
+    // Invariant: one caller at most has taken the lane, and keeps it while it waits. So two writes never mix. The
+    // others
     // get it in the order in which they came.
-    // Invariant: no signal is lost. A caller reads signals before it tries the transport, and parks only if the count is
+    // Invariant: no signal is lost. A caller reads signals before it tries the transport, and parks only if the count
+    // is
     // still the same under the guard.
     // All fields are written under guard.
     private final Guard guard;
@@ -39,9 +41,10 @@ final class Lane {
     boolean tryTake() {
         guard.lock();
         try {
-            if (taken) missed = true;
-            else return taken = true;
-            return false;
+            boolean free = !taken;
+            if (free) taken = true;
+            else missed = true;
+            return free;
         } finally {
             guard.unlock();
         }

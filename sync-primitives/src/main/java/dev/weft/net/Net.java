@@ -97,8 +97,9 @@ public final class Net {
 
     private static ConnectionEndpoint endpointOf(Socket socket) {
         if (!(Objects.requireNonNull(socket, "the socket is null") instanceof NetSocket own)) {
-            throw new IllegalArgumentException(socket + " is no select case: only a plain socket from Net is. Let a task"
-                    + " read this one and send what it gets to a Chan.");
+            throw new IllegalArgumentException(
+                    socket + " is no select case: only a plain socket from Net is. Let a task"
+                            + " read this one and send what it gets to a Chan.");
         }
         if (!own.isConnected()) throw new IllegalArgumentException(socket + " is no select case yet: connect it first");
         return own.endpoint;

@@ -10,7 +10,8 @@ import java.net.UnknownHostException;
 interface Network {
     /** Returns the network of the calling task or thread. */
     static Network ofCaller() {
-        if (Simulation.ofCaller() instanceof Simulation run) return SimulatedNetwork.of(run).stackOfCaller();
+        if (Simulation.ofCaller() instanceof Simulation run)
+            return SimulatedNetwork.of(run).stackOfCaller();
         if (Simulation.hasCallerEscaped()) {
             throw new IllegalStateException(SchedulerWaiter.current() + " runs on a real thread that a simulation"
                     + " started, so it can reach neither the simulated network nor the real one. Open the socket in one"

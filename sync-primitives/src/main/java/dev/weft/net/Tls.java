@@ -28,8 +28,8 @@ final class Tls {
     /** Returns whether an SSLSocket made the present call. It walks the stack, so it is for rare paths. */
     static boolean isCaller() {
         return STACK.walk(frames -> frames.limit(NEAR)
-                .anyMatch(frame ->
-                        SSLSocket.class.isAssignableFrom(frame.getDeclaringClass().getNestHost())));
+                .anyMatch(frame -> SSLSocket.class.isAssignableFrom(
+                        frame.getDeclaringClass().getNestHost())));
     }
 
     /** A cheap guess, which is true of every record. */

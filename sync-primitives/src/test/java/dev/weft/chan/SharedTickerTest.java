@@ -45,7 +45,8 @@ class SharedTickerTest {
         try (var time = new GameTime(backend)) {
             var ticker = time.call(() -> Ticker.every(ofMillis(1)));
             var ticks = new ArrayList<CompletableFuture<Instant>>();
-            for (int i = 0; i < crowd; i++) ticks.add(time.start(i % 3 == 0 ? ticker::receive : () -> bySelect(ticker)));
+            for (int i = 0; i < crowd; i++)
+                ticks.add(time.start(i % 3 == 0 ? ticker::receive : () -> bySelect(ticker)));
             long before = switches(time);
             for (int i = 0; i < crowd; i++) {
                 time.advanceTo(i + 1);
@@ -163,7 +164,8 @@ class SharedTickerTest {
                 for (int seed = 0; seed < 12; seed++) {
                     var random = new Random(seed);
                     group.go(() -> {
-                        var cases = List.of(tickers.get(0).receiving(), tickers.get(1).receiving());
+                        var cases = List.of(
+                                tickers.get(0).receiving(), tickers.get(1).receiving());
                         for (int round = 0; round < 30; round++) {
                             int which = random.nextInt(2);
                             Instant tick = switch (random.nextInt(3)) {
@@ -174,7 +176,8 @@ class SharedTickerTest {
                                     yield cases.get(which).value();
                                 }
                             };
-                            if (tick != null) assertThat(seen.get(which).add(tick)).isTrue();
+                            if (tick != null)
+                                assertThat(seen.get(which).add(tick)).isTrue();
                         }
                     });
                 }

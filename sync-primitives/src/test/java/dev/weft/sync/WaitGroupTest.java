@@ -1,6 +1,5 @@
 package dev.weft.sync;
 
-import dev.weft.testing.Runs;
 import static dev.weft.sync.Actor.joinAll;
 import static dev.weft.sync.Actor.parked;
 import static dev.weft.testing.Runs.run;
@@ -13,6 +12,7 @@ import dev.weft.Backend;
 import dev.weft.Task;
 import dev.weft.Weft;
 import dev.weft.testing.OnEveryBackend;
+import dev.weft.testing.Runs;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 

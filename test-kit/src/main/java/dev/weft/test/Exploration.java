@@ -1,6 +1,7 @@
 package dev.weft.test;
 
 import java.util.List;
+
 /** A search in which no schedule failed. */
 public final class Exploration {
     private final int runs;

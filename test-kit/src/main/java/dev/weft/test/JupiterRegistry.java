@@ -84,9 +84,9 @@ final class JupiterRegistry {
     /** Needs no access: in a test method's interceptor, returns whether one that is not JUnit's own has called it. */
     static boolean isCalledByAnotherInterceptor() {
         return StackWalker.getInstance()
-                        .walk(frames -> frames.filter(frame -> frame.getMethodName()
-                                                .matches("interceptTest(Template)?Method")
-                                        && !frame.getClassName().startsWith("org.junit.jupiter.engine."))
+                        .walk(frames -> frames.filter(
+                                        frame -> frame.getMethodName().matches("interceptTest(Template)?Method")
+                                                && !frame.getClassName().startsWith("org.junit.jupiter.engine."))
                                 .count())
                 > 1;
     }

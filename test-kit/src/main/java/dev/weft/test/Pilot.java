@@ -1,7 +1,5 @@
 package dev.weft.test;
 
-import dev.weft.test.internal.races.RaceRun;
-import dev.weft.test.internal.agent.Agent;
 import dev.weft.Task;
 import dev.weft.internal.sim.Choice;
 import dev.weft.internal.sim.Simulator;
@@ -14,6 +12,8 @@ import dev.weft.test.internal.Access;
 import dev.weft.test.internal.Exhaustive;
 import dev.weft.test.internal.Strategy;
 import dev.weft.test.internal.Token;
+import dev.weft.test.internal.agent.Agent;
+import dev.weft.test.internal.races.RaceRun;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;

@@ -1,11 +1,5 @@
 package dev.weft.test;
 
-import dev.weft.test.internal.races.RaceSearch;
-import dev.weft.test.internal.races.RaceRun;
-import dev.weft.test.internal.agent.Probes;
-import dev.weft.test.internal.agent.Agent;
-import dev.weft.test.internal.Token.Mode;
-import java.util.List;
 import dev.weft.Body;
 import dev.weft.internal.sim.Simulator;
 import dev.weft.internal.sim.Simulator.Detail;
@@ -13,6 +7,12 @@ import dev.weft.internal.sim.Simulator.Ending;
 import dev.weft.internal.sim.Simulator.Trouble;
 import dev.weft.internal.sim.Trace;
 import dev.weft.test.internal.Token;
+import dev.weft.test.internal.Token.Mode;
+import dev.weft.test.internal.agent.Agent;
+import dev.weft.test.internal.agent.Probes;
+import dev.weft.test.internal.races.RaceRun;
+import dev.weft.test.internal.races.RaceSearch;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +57,8 @@ final class Runner {
         if (stopped) throw new Stopped(null);
         pilot = next;
         next.checkSwitchesWith(Objects.requireNonNull(monitors));
-        Ending ending = next.token.is(Mode.RACES) ? simulateWithRaces(next, detail, trace) : simulate(next, detail, trace);
+        Ending ending =
+                next.token.is(Mode.RACES) ? simulateWithRaces(next, detail, trace) : simulate(next, detail, trace);
         if (stopped || ending.trouble() == Trouble.INTERFERENCE) throw new Stopped(ending.failure());
         return ending;
     }

@@ -1,6 +1,5 @@
 package dev.weft.test;
 
-import dev.weft.test.internal.races.RaceSearch;
 import dev.weft.internal.sim.Simulator.Detail;
 import dev.weft.internal.sim.Simulator.Ending;
 import dev.weft.internal.sim.Trace;
@@ -10,6 +9,7 @@ import dev.weft.test.internal.Scripted;
 import dev.weft.test.internal.Scripted.Departure;
 import dev.weft.test.internal.Strategy;
 import dev.weft.test.internal.Token;
+import dev.weft.test.internal.races.RaceSearch;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -26,9 +26,10 @@ final class Search {
             + " chance from Weft.now() and Weft.random().\n      Static fields, the test's own fields (a @Mock too), other"
             + " threads and the order of identity hash codes differ from run to run.";
 
-    private static final String ADVICE_ON_STATE = "\n  Hint: state is carried from run to run, as in a static field or a"
-            + " field of the test, such as a @Mock, which is set up only once."
-            + "\n      Make it inside the body, or in a @BeforeEach method of a @WeftTest.";
+    private static final String ADVICE_ON_STATE =
+            "\n  Hint: state is carried from run to run, as in a static field or a"
+                    + " field of the test, such as a @Mock, which is set up only once."
+                    + "\n      Make it inside the body, or in a @BeforeEach method of a @WeftTest.";
 
     /** A search ends with exactly one of these. */
     record Result(@Nullable Exploration passed, @Nullable Finding failed) {}

@@ -1,10 +1,10 @@
 package dev.weft.test;
 
-import java.util.regex.Pattern;
 import dev.weft.spi.Guard;
 import dev.weft.spi.Operation;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Puts an operation into a sentence. One that is not known here, such as a user's own, is simply called. */
@@ -12,15 +12,14 @@ final class Verbs {
     private static final Set<String> PLAIN = Set.of(
             "lock", "unlock", "close", "acquire", "release", "fire", "signal", "stop", "reset", "await", "load",
             "sleep", "select", "yield", "settle");
-    private static final Map<String, String> PREPOSITIONS =
-            Map.of(
-                    "send", " on",
-                    "receive", " from",
-                    "broadcast", " on",
-                    "read", " from",
-                    "write", " to",
-                    "accept", " on",
-                    "connect", "");
+    private static final Map<String, String> PREPOSITIONS = Map.of(
+            "send", " on",
+            "receive", " from",
+            "broadcast", " on",
+            "read", " from",
+            "write", " to",
+            "accept", " on",
+            "connect", "");
 
     /** The steps that races() adds are phrases already, such as "read Counter.count". */
     private static final Pattern PROBED = Pattern.compile("(read|write|call) ");

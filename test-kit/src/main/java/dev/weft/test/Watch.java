@@ -1,16 +1,15 @@
 package dev.weft.test;
 
-import org.slf4j.helpers.NOPLoggerFactory;
-import dev.weft.test.internal.agent.Agent;
-import dev.weft.test.internal.Token.Mode;
 import dev.weft.Backend;
-import java.util.List;
 import dev.weft.Body;
 import dev.weft.Weft;
 import dev.weft.internal.sim.Simulator;
 import dev.weft.internal.sim.Simulator.Holdup;
+import dev.weft.test.internal.Token.Mode;
+import dev.weft.test.internal.agent.Agent;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
@@ -20,6 +19,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.helpers.NOPLoggerFactory;
 
 /** The calling thread's part in an exploration: it waits for the carrier, logs for it, and ends it if it is stuck. */
 final class Watch {
@@ -68,8 +68,7 @@ final class Watch {
         } catch (InterruptedException _) {
             var cancelled = new CancellationException("The exploration was interrupted in run "
                     + runner.present().run() + " (seed " + runner.present().seed() + ")");
-            if (runner.firstFinding() instanceof Finding finding)
-                cancelled.addSuppressed(report(finding));
+            if (runner.firstFinding() instanceof Finding finding) cancelled.addSuppressed(report(finding));
             stop(simulator, cancelled);
             Thread.currentThread().interrupt();
             throw cancelled;

@@ -63,8 +63,10 @@ final class WeftExtension implements InvocationInterceptor, ExecutionCondition {
 
     private static void refuseUnreachableInterceptors(Invocation<Void> invocation, Fixture fixture) {
         if (!JupiterRegistry.isInnermost(invocation)) {
-            throw new ExtensionConfigurationException("@WeftTest cannot reach the InvocationInterceptor that is declared"
-                    + " after it, which would be skipped. Declare that one first, or " + JupiterRegistry.HOW_TO_OPEN + ".");
+            throw new ExtensionConfigurationException(
+                    "@WeftTest cannot reach the InvocationInterceptor that is declared"
+                            + " after it, which would be skipped. Declare that one first, or "
+                            + JupiterRegistry.HOW_TO_OPEN + ".");
         }
         if (!fixture.isEmpty() && JupiterRegistry.isCalledByAnotherInterceptor()) {
             throw new ExtensionConfigurationException("@WeftTest cannot reach this test's InvocationInterceptor, which"

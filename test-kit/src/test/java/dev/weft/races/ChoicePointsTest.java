@@ -64,7 +64,8 @@ class ChoicePointsTest {
                     var number = new AtomicInteger();
                     addTwice(number::get, number::set);
                 }))
-                .hasMessageContainingAll("the lost update", "calls AtomicInteger.get", "about to call AtomicInteger.set");
+                .hasMessageContainingAll(
+                        "the lost update", "calls AtomicInteger.get", "about to call AtomicInteger.set");
     }
 
     @Test

@@ -1,10 +1,5 @@
 package dev.weft.races;
 
-import java.util.Locale;
-import java.util.Date;
-import java.text.ParsePosition;
-import java.text.SimpleDateFormat;
-import java.util.concurrent.locks.StampedLock;
 import static dev.weft.races.Racing.options;
 import static dev.weft.races.Racing.passes;
 import static dev.weft.races.Racing.together;
@@ -26,11 +21,15 @@ import dev.weft.spi.WaitNode;
 import dev.weft.spi.WaitQueue;
 import dev.weft.sync.Mutex;
 import dev.weft.testing.WithAgent;
+import java.text.ParsePosition;
+import java.text.SimpleDateFormat;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Date;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -42,6 +41,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.concurrent.locks.StampedLock;
 import org.junit.jupiter.api.Test;
 
 /** Each of these shares plain data between tasks, and synchronizes in its own way. */
@@ -130,7 +130,8 @@ class CorrectProgramsTest {
             var lock = new ReentrantLock();
             twice(() -> holding(lock, () -> box.value++));
             var shared = new ReentrantReadWriteLock();
-            Body<?> read = () -> holding(shared.readLock(), () -> assertThat(box.value).isBetween(2, 3));
+            Body<?> read =
+                    () -> holding(shared.readLock(), () -> assertThat(box.value).isBetween(2, 3));
             together(read, () -> holding(shared.writeLock(), () -> box.value++), read);
         });
     }

@@ -1,9 +1,5 @@
 package dev.weft.races;
 
-import java.util.LinkedHashMap;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Callable;
-import java.util.Collections;
 import static dev.weft.races.Racing.failure;
 import static dev.weft.races.Racing.line;
 import static dev.weft.races.Racing.options;
@@ -22,10 +18,14 @@ import dev.weft.test.Explorer;
 import dev.weft.testing.WithAgent;
 import java.text.SimpleDateFormat;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
@@ -278,7 +278,8 @@ class DataRacesTest {
                 passes(() -> twice(() -> new Counter().reset()));
                 return failure(DataRacesTest::readAndReset).replayToken();
             };
-            for (var found : pool.invokeAll(Collections.nCopies(8, search))) assertThat(found.get()).isEqualTo(alone);
+            for (var found : pool.invokeAll(Collections.nCopies(8, search)))
+                assertThat(found.get()).isEqualTo(alone);
         }
     }
 

@@ -53,7 +53,8 @@ class RacesInANewJvmTest {
         }
 
         public static void main(String[] args) {
-            System.out.print(failure(Explorer.options().replay(args[0]), Rare::body).getMessage());
+            System.out.print(
+                    failure(Explorer.options().replay(args[0]), Rare::body).getMessage());
         }
     }
 

@@ -42,6 +42,7 @@ class RewrittenCodeTest {
             throw new IllegalStateException(why + Thread.holdsLock(this));
         }
 
+        @SuppressWarnings("UnnecessaryStringBuilder") // a branch between "new" and its constructor is the case
         static synchronized Object countDown(int from) {
             while (from > 0) from--;
             synchronized (Sample.class) {
@@ -73,7 +74,8 @@ class RewrittenCodeTest {
             Consumer<String> dropped = new ArrayList<String>()::add;
             Function<Boolean, Sample> made = Sample::new;
             dropped.accept("x");
-            System.out.println(widened.getAsLong() + " " + unboxed.applyAsDouble(List.of(5)) + made.apply(false).weight);
+            System.out.println(
+                    widened.getAsLong() + " " + unboxed.applyAsDouble(List.of(5)) + made.apply(false).weight);
             Supplier<Function<List<?>, Integer>> constant = () -> List::size;
             System.out.println(constant.get().equals(constant.get()));
         }

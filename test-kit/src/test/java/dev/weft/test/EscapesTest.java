@@ -1,16 +1,16 @@
 package dev.weft.test;
 
-import static org.junit.jupiter.api.Assertions.assertTrue;
-import static java.util.concurrent.TimeUnit.HOURS;
 import static dev.weft.Weft.go;
 import static dev.weft.Weft.sleep;
 import static dev.weft.Weft.yieldNow;
 import static dev.weft.test.Explorer.options;
 import static dev.weft.test.Programs.failureOf;
 import static java.time.Duration.ofHours;
+import static java.util.concurrent.TimeUnit.HOURS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.weft.Backend;
 import dev.weft.Body;
@@ -137,7 +137,9 @@ class EscapesTest {
 
     @Test
     void aVirtualThreadIsNamed() {
-        assertThat(escapesOf(Backend.VIRTUAL, () -> Thread.startVirtualThread(() -> {}).join()))
+        assertThat(escapesOf(
+                        Backend.VIRTUAL,
+                        () -> Thread.startVirtualThread(() -> {}).join()))
                 .contains("a virtual thread, started at EscapesTest.java:", "jdkThreads() makes it a task");
     }
 
@@ -198,11 +200,15 @@ class EscapesTest {
 
     @Test
     void aRealTimeoutThatEagerTimersCannotTryIsNamed() {
-        Exploration search = options().backend(Backend.VIRTUAL).eagerTimers().exhaustive(1).explore(() -> {
-            var latch = new CountDownLatch(1);
-            go(latch::countDown);
-            assertTrue(latch.await(1, HOURS));
-        });
+        Exploration search = options()
+                .backend(Backend.VIRTUAL)
+                .eagerTimers()
+                .exhaustive(1)
+                .explore(() -> {
+                    var latch = new CountDownLatch(1);
+                    go(latch::countDown);
+                    assertTrue(latch.await(1, HOURS));
+                });
         assertThat(search.exhausted()).isFalse();
         assertThat(search.toString()).contains("real time, in CountDownLatch.await at EscapesTest.java:");
     }

@@ -94,7 +94,8 @@ class HostCrashTest {
         explore(() -> {
             SimulatedHost db = echoHost("db");
             db.crash();
-            Task client = go(() -> assertThat(roundTrip(Net.connect("db", PORT), "x")).isEqualTo("x"));
+            Task client =
+                    go(() -> assertThat(roundTrip(Net.connect("db", PORT), "x")).isEqualTo("x"));
             assertThat(client.joinWithin(ofSeconds(10))).isFalse();
 
             db.restart();
@@ -173,8 +174,8 @@ class HostCrashTest {
         explore(() -> {
             var hosts = new ArrayList<String>();
             Net.listen("main", PORT);
-            Body<IOException> call = () -> hosts.add(
-                    Net.connect("main", PORT).getLocalAddress().getHostName());
+            Body<IOException> call =
+                    () -> hosts.add(Net.connect("main", PORT).getLocalAddress().getHostName());
             network().host("web").go(() -> {
                 go(call);
                 Group.<IOException>run(group -> group.go(call));

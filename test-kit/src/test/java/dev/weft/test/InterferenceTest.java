@@ -1,8 +1,5 @@
 package dev.weft.test;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.constant.ClassDesc;
-import java.lang.classfile.ClassFile;
 import static dev.weft.Weft.blocking;
 import static dev.weft.Weft.go;
 import static dev.weft.Weft.sleep;
@@ -22,6 +19,9 @@ import dev.weft.Weft;
 import dev.weft.chan.Chan;
 import dev.weft.chan.Signal;
 import dev.weft.testing.OnCarrierBackends;
+import java.lang.classfile.ClassFile;
+import java.lang.constant.ClassDesc;
+import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

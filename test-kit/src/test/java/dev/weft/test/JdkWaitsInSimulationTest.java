@@ -76,7 +76,10 @@ class JdkWaitsInSimulationTest {
     @Test
     void aTokenOfVersionOneKeepsTheSwitchHidden() throws Exception {
         Body<?> body = chargeAcross(() -> Thread.sleep(1));
-        assertThat(options().replay(new Token(1, Set.of(), 1, 1, null).toString()).explore(body).runs())
+        assertThat(options()
+                        .replay(new Token(1, Set.of(), 1, 1, null).toString())
+                        .explore(body)
+                        .runs())
                 .isEqualTo(1);
         assertThat(failureOf(options().replay(new Token(2, Set.of(), 1, 1, null).toString()), body))
                 .hasMessageContaining("charges");
@@ -176,7 +179,8 @@ class JdkWaitsInSimulationTest {
     void aCycleOfMonitorsIsADeadlockThatNamesItsOwners() {
         var failure = failureOf(options(), () -> nestBothWays(new Object(), new Object()));
         assertThat(failure.getCause()).isInstanceOf(DeadlockException.class);
-        assertThat(failure).hasMessageContainingAll("Cycle:", "\"rent\"", "waits in synchronized at", "failed the same way");
+        assertThat(failure)
+                .hasMessageContainingAll("Cycle:", "\"rent\"", "waits in synchronized at", "failed the same way");
     }
 
     @Test
@@ -291,11 +295,13 @@ class JdkWaitsInSimulationTest {
     void aWaitInsideBlockingLetsNobodyElseRun() {
         options().runs(5).explore(() -> {
             int[] inside = {0};
-            inTasks(2, () -> blocking(() -> {
-                inside[0]++;
-                Thread.sleep(1);
-                assertEquals(1, inside[0]--);
-            }));
+            inTasks(
+                    2,
+                    () -> blocking(() -> {
+                        inside[0]++;
+                        Thread.sleep(1);
+                        assertEquals(1, inside[0]--);
+                    }));
         });
     }
 }

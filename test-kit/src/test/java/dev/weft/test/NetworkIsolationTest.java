@@ -1,8 +1,5 @@
 package dev.weft.test;
 
-import dev.weft.Scheduler;
-import dev.weft.testing.OnEveryBackend;
-import dev.weft.Backend;
 import static dev.weft.Weft.abandonable;
 import static dev.weft.Weft.blocking;
 import static dev.weft.test.Explorer.options;
@@ -11,8 +8,11 @@ import static dev.weft.test.Peers.PORT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.weft.Backend;
+import dev.weft.Scheduler;
 import dev.weft.net.Net;
 import dev.weft.testing.ForkedJvm;
+import dev.weft.testing.OnEveryBackend;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -1,22 +1,16 @@
 package dev.weft.test;
 
-import static org.awaitility.Awaitility.await;
-import org.awaitility.core.ConditionTimeoutException;
-import java.time.Duration;
-import static java.time.Duration.ofMinutes;
-import dev.weft.testing.OnCarrierBackends;
-import java.util.function.DoubleSupplier;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.Random;
 import static dev.weft.test.JdkThreadsTest.assertExhausted;
 import static dev.weft.test.JdkThreadsTest.options;
 import static dev.weft.test.JdkThreadsTest.unchecked;
 import static dev.weft.test.Programs.failureOf;
 import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMinutes;
 import static java.util.concurrent.TimeUnit.HOURS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
@@ -29,13 +23,16 @@ import dev.weft.Body;
 import dev.weft.DeadlockException;
 import dev.weft.Scheduler;
 import dev.weft.Weft;
+import dev.weft.testing.OnCarrierBackends;
 import dev.weft.testing.WithAgent;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Date;
 import java.util.List;
+import java.util.Random;
 import java.util.Timer;
 import java.util.TimerTask;
 import java.util.concurrent.CompletableFuture;
@@ -51,14 +48,17 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.concurrent.locks.StampedLock;
+import java.util.function.DoubleSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.awaitility.core.ConditionTimeoutException;
 import org.junit.jupiter.api.Test;
 
 /** What {@code jdkThreads()} does with the agent. */
@@ -123,7 +123,8 @@ class PatchedJdkTest {
     @Test
     void aLibrarysClockIsVirtualToo() {
         assertExhausted(() -> {
-            var patience = await().pollDelay(Duration.ZERO).pollInterval(ofMinutes(7)).atMost(ofHours(1));
+            var patience =
+                    await().pollDelay(Duration.ZERO).pollInterval(ofMinutes(7)).atMost(ofHours(1));
             assertThrows(ConditionTimeoutException.class, () -> patience.until(() -> false));
             assertThat(Weft.nanoTime()).isBetween(HOUR, HOUR + ofMinutes(7).toNanos());
         });
@@ -173,11 +174,14 @@ class PatchedJdkTest {
                 .orTimeout(2, HOURS)
                 .join());
         assertTakesAnHour(() -> assertEquals(
-                7, new CompletableFuture<Integer>().completeOnTimeout(7, 1, HOURS).join()));
+                7,
+                new CompletableFuture<Integer>().completeOnTimeout(7, 1, HOURS).join()));
         assertTakesAnHour(() ->
                 assertThrows(ExecutionException.class, new CompletableFuture<Integer>().orTimeout(1, HOURS)::get));
         assertTakesAnHour(() -> assertEquals(
-                7, CompletableFuture.supplyAsync(() -> 7, CompletableFuture.delayedExecutor(1, HOURS)).get()));
+                7,
+                CompletableFuture.supplyAsync(() -> 7, CompletableFuture.delayedExecutor(1, HOURS))
+                        .get()));
     }
 
     @Test
@@ -224,7 +228,8 @@ class PatchedJdkTest {
             for (Thread thread : List.of(start(add), start(add))) thread.join();
             assertEquals(2, count[0], "count");
         });
-        assertThat(failure).hasMessageContainingAll("count", "starts task#2", "waits in Thread.join at", "the same way");
+        assertThat(failure)
+                .hasMessageContainingAll("count", "starts task#2", "waits in Thread.join at", "the same way");
     }
 
     @Test
@@ -291,7 +296,8 @@ class PatchedJdkTest {
         for (ExecutorService older : List.of(Executors.newFixedThreadPool(2), Executors.newScheduledThreadPool(2))) {
             try (older) {
                 Exploration search = options().runs(50).explore(() -> {
-                    for (int i = 0; i < 3; i++) assertEquals(0, older.submit(Weft::nanoTime).get());
+                    for (int i = 0; i < 3; i++)
+                        assertEquals(0, older.submit(Weft::nanoTime).get());
                 });
                 assertThat(search).hasToString("50 schedules passed");
             }
@@ -315,7 +321,10 @@ class PatchedJdkTest {
             var searched = new CountDownLatch(1);
             older.execute(unchecked(searched::await));
             try {
-                assertThat(options().runs(1).explore(() -> older.execute(() -> {})).toString())
+                assertThat(options()
+                                .runs(1)
+                                .explore(() -> older.execute(() -> {}))
+                                .toString())
                         .contains("a job for a pool with real workers at PatchedJdkTest.java:");
             } finally {
                 searched.countDown();
@@ -333,7 +342,9 @@ class PatchedJdkTest {
     @Test
     void theJdksRandomNumbersDifferBetweenRunsAndReplay() {
         List<DoubleSupplier> sources = List.of(
-                Math::random, () -> new Random().nextDouble(), () -> ThreadLocalRandom.current().nextDouble());
+                Math::random,
+                () -> new Random().nextDouble(),
+                () -> ThreadLocalRandom.current().nextDouble());
         for (DoubleSupplier source : sources) {
             Body<?> body = () -> start(() -> {
                 double drawn = source.getAsDouble();
@@ -371,10 +382,12 @@ class PatchedJdkTest {
 
     @Test
     void aThreadThatSpinsForEverHitsTheStepLimit() {
-        var failure = failureOf(options().stepLimit(1_000), () -> start(() -> {
-                    while (true) Thread.yield();
-                })
-                .join());
+        var failure = failureOf(
+                options().stepLimit(1_000),
+                () -> start(() -> {
+                            while (true) Thread.yield();
+                        })
+                        .join());
         assertThat(failure).hasMessageContainingAll("has not returned after 1,000 steps", "calls Thread.yield at");
     }
 
@@ -392,7 +405,9 @@ class PatchedJdkTest {
     void aPoolOlderThanTheRunIsNamedAndWaitedForBeforeTimePasses() throws Exception {
         try (var pool = Executors.newSingleThreadExecutor()) {
             pool.submit(() -> {}).get();
-            Exploration search = options().runs(50).explore(() -> assertEquals(7, pool.submit(() -> 7).get(1, HOURS)));
+            Exploration search = options()
+                    .runs(50)
+                    .explore(() -> assertEquals(7, pool.submit(() -> 7).get(1, HOURS)));
             assertThat(search.toString()).contains("a job for a pool with real workers at PatchedJdkTest.java:");
         }
     }

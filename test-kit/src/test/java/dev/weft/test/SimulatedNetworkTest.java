@@ -117,7 +117,8 @@ class SimulatedNetworkTest {
             assertThatThrownBy(() -> network().partition()).hasMessageContaining("heal()");
             assertThatThrownBy(() -> network().host("db:5432")).hasMessageContaining("with no port");
             assertThatThrownBy(() -> network().host("LocalHost")).hasMessageContaining("\"main\"");
-            assertThatThrownBy(() -> network().latency(ofMillis(2), ofMillis(1))).hasMessageContaining("shortest first");
+            assertThatThrownBy(() -> network().latency(ofMillis(2), ofMillis(1)))
+                    .hasMessageContaining("shortest first");
             assertThatThrownBy(() -> network().buffers(0)).hasMessageContaining("at least 1 byte");
         });
     }

@@ -116,8 +116,10 @@ class SplitReadsTest {
 
     @Test
     void aSplitLateInALongRunShrinksToo() {
-        var failure = failureOf(options(), () -> assertThat(sizesOfReads(3_002, 2).reversed().subList(0, 2))
-                .isNotEqualTo(List.of(1, 1)));
+        var failure = failureOf(
+                options(),
+                () -> assertThat(sizesOfReads(3_002, 2).reversed().subList(0, 2))
+                        .isNotEqualTo(List.of(1, 1)));
 
         assertThat(failure.getMessage()).containsPattern("Shrunk from [\\d,]+ forced switches to [12];");
     }

@@ -21,7 +21,8 @@ final class KitPrograms implements Programs {
             session.report(
                     switch (cell.workload()) {
                         case TWO_LOCKS -> search(options, cell.operations(), KitPrograms::twoLocks);
-                        case RACES -> search(options.jdkThreads().races(), cell.operations(), PlainLocks::losesNoUpdate);
+                        case RACES ->
+                            search(options.jdkThreads().races(), cell.operations(), PlainLocks::losesNoUpdate);
                         case FORTY_OPS -> search(options, cell.operations(), KitPrograms::fortyOperations);
                         case VIRTUAL_SLEEP -> sleepers(options, cell.tasks(), cell.operations());
                         default -> throw new IllegalArgumentException("There is no program of the kit for " + cell);

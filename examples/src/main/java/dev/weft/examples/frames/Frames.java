@@ -42,7 +42,8 @@ public final class Frames extends Example {
     @Override
     protected void run(Scheduler.Builder builder) {
         if (backend() == Backend.THREADS || backend() == Backend.PARALLEL) {
-            throw usageError("frames needs --backend virtual or continuation: parallel tasks do not wait to be pumped.");
+            throw usageError(
+                    "frames needs --backend virtual or continuation: parallel tasks do not wait to be pumped.");
         }
         requireRange("--entities", entities, 1, 1_000_000);
         requireRange("--budget", budgetMicros, 1, 1_000_000);

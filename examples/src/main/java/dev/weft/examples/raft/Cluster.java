@@ -49,7 +49,8 @@ final class Cluster {
     /** Returns once the command is committed. It may reach a deposed leader first, hence the retries. */
     void commit(String command) {
         var proposal = new Proposal(command, new Signal().named(command));
-        Case[] anyLeader = proposals.stream().map(node -> node.sending(proposal)).toArray(Case[]::new);
+        Case[] anyLeader =
+                proposals.stream().map(node -> node.sending(proposal)).toArray(Case[]::new);
         do {
             select(anyLeader);
         } while (!proposal.committed().awaitWithin(PATIENCE));

@@ -53,7 +53,8 @@ final class LoopbackMachines implements Machines {
     }
 
     private void stop(Set<Integer> nodes) {
-        List<Task> tasks = nodes.stream().map(node -> requireNonNull(running.get(node))).toList();
+        List<Task> tasks =
+                nodes.stream().map(node -> requireNonNull(running.get(node))).toList();
         tasks.forEach(Task::cancel);
         uncancellable(() -> tasks.forEach(Task::join));
     }

@@ -61,6 +61,7 @@ final class AwaitedFuture {
     }
 
     /** Returns whether the caller was the last waiter. */
+    @SuppressWarnings("UndefinedEquals") // the table goes by identity
     private boolean leave(CompletableFuture<?> future) {
         LOCK.lock();
         try {

@@ -45,7 +45,10 @@ public final class DeadlockProof implements Judge {
     private static final int CAREFUL_ABORTS = 32;
 
     /** A task, and the wait in which it was found stuck. */
-    private record Stuck(TaskState task, @Nullable Operation operation, @Nullable Object waitingOn) {
+    private record Stuck(
+            TaskState task,
+            @Nullable Operation operation,
+            @Nullable Object waitingOn) {
         Stuck(TaskState task) {
             this(task, task.operation(), task.waitingOn());
         }

@@ -15,6 +15,7 @@ public final class VirtualEngine extends CarrierEngine {
     // and then the same object whenever the thread can run. Running it at any other time does nothing.
 
     /** The fiber of a task whose thread has ended. Null would make the next runnable that it is handed its own. */
+    @SuppressWarnings("UnnecessaryLambda") // its identity is its meaning
     private static final Runnable SPENT = () -> {};
 
     private final KeptTurns keptTurns = new KeptTurns();

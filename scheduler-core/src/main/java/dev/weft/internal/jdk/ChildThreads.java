@@ -63,7 +63,10 @@ public final class ChildThreads {
                         .invoke(unsafe, Class.forName("java.lang.VirtualThread"), "scheduler");
                 var shape = methodType(void.class, Object.class, long.class, Object.class);
                 SET_EXECUTOR = MethodHandles.insertArguments(
-                        inUnsafe.findVirtual(type, "putReferenceVolatile", shape).bindTo(unsafe), 1, offset);
+                        inUnsafe.findVirtual(type, "putReferenceVolatile", shape)
+                                .bindTo(unsafe),
+                        1,
+                        offset);
             } catch (ReflectiveOperationException e) {
                 throw new LinkageError("java.lang.VirtualThread has changed", e);
             }

@@ -39,6 +39,7 @@ public final class JdkCalls {
         if (!thread.isVirtual()) return thread.getClass().getName().equals("jdk.internal.misc.InnocuousThread");
         return thread.getName().contains("Poller")
                 && StackWalker.getInstance()
-                        .walk(frames -> frames.anyMatch(frame -> frame.getClassName().startsWith("sun.nio.ch.Poller")));
+                        .walk(frames ->
+                                frames.anyMatch(frame -> frame.getClassName().startsWith("sun.nio.ch.Poller")));
     }
 }

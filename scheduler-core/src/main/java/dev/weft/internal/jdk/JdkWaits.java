@@ -1,10 +1,10 @@
 package dev.weft.internal.jdk;
 
-import java.util.stream.Stream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 
 /** Tells from a thread's stack whether it is in a wait of the JDK's that an interrupt would end. */
 public final class JdkWaits {

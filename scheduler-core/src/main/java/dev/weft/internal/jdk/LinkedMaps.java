@@ -19,6 +19,7 @@ public final class LinkedMaps {
     private LinkedMaps() {}
 
     /** Returns whether using an entry moves it to the end, as in a cache of the recently used. */
+    @SuppressWarnings("NonApiType") // only this class has an access order
     public static boolean isAccessOrdered(LinkedHashMap<?, ?> map) {
         return (boolean) ACCESS_ORDER.get(map);
     }

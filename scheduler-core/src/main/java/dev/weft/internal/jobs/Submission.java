@@ -1,22 +1,22 @@
 package dev.weft.internal.jobs;
 
-import java.util.concurrent.TimeoutException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.CancellationException;
-import dev.weft.internal.calls.TaskCalls;
-import dev.weft.internal.task.GuardState;
-import dev.weft.internal.task.Latch;
-import dev.weft.spi.SchedulerClock;
-import dev.weft.spi.Operation;
 import dev.weft.Task;
 import dev.weft.ValueBody;
+import dev.weft.internal.calls.TaskCalls;
+import dev.weft.internal.task.GuardState;
 import dev.weft.internal.task.JobOwner;
+import dev.weft.internal.task.Latch;
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.task.Waiter;
+import dev.weft.spi.Operation;
+import dev.weft.spi.SchedulerClock;
 import java.util.Objects;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,10 +1,10 @@
 package dev.weft.internal.launch;
 
-import dev.weft.internal.engine.ThreadEngine;
-import dev.weft.internal.config.Settings;
 import dev.weft.Backend;
+import dev.weft.internal.config.Settings;
 import dev.weft.internal.engine.CarrierEngine;
 import dev.weft.internal.engine.ContinuationEngine;
+import dev.weft.internal.engine.ThreadEngine;
 import dev.weft.internal.engine.VirtualEngine;
 
 /** Every choice that depends on the backend. The switches are exhaustive, so a new backend has to answer each. */

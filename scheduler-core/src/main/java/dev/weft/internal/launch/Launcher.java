@@ -1,6 +1,5 @@
 package dev.weft.internal.launch;
 
-import dev.weft.internal.task.TaskState;
 import dev.weft.Backend;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.deadlock.DeadlockProof;
@@ -18,6 +17,7 @@ import dev.weft.internal.task.Lifecycle;
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.SchedulerCore.Backing;
 import dev.weft.internal.task.SchedulerCore.Mode;
+import dev.weft.internal.task.TaskState;
 import dev.weft.internal.task.Waiter;
 import dev.weft.internal.threads.ThreadDispatcher;
 import dev.weft.internal.time.CoarseClock;
@@ -50,7 +50,8 @@ public final class Launcher implements SchedulerCore.Parts {
         var scheduler = new SchedulerCore(settings, mode, backend, clock, new Launcher());
         MemoryReserve.replenish();
         scheduler.lifecycle.start();
-        if (Carrier.taskOfCaller() instanceof TaskState starter) starter.core().dispatcher.launched(scheduler);
+        if (Carrier.taskOfCaller() instanceof TaskState starter)
+            starter.core().dispatcher.launched(scheduler);
         return scheduler;
     }
 

@@ -1,10 +1,10 @@
 package dev.weft.internal.loop;
 
-import dev.weft.internal.task.Carrier;
 import dev.weft.Body;
 import dev.weft.diagnostics.TaskInfo;
 import dev.weft.internal.engine.CarrierEngine;
 import dev.weft.internal.engine.FiberTask;
+import dev.weft.internal.task.Carrier;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.task.Waiter;
 import dev.weft.internal.time.DeadlineAction;

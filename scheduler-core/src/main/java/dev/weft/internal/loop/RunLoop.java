@@ -1,13 +1,12 @@
 package dev.weft.internal.loop;
 
-import java.io.IOException;
-import dev.weft.internal.poll.Poller;
 import dev.weft.Body;
 import dev.weft.diagnostics.Counters;
 import dev.weft.internal.engine.CarrierEngine;
 import dev.weft.internal.engine.FiberTask;
 import dev.weft.internal.hooks.Observer;
 import dev.weft.internal.jdk.ThreadListing;
+import dev.weft.internal.poll.Poller;
 import dev.weft.internal.task.Carrier;
 import dev.weft.internal.task.Census;
 import dev.weft.internal.task.Dispatcher;
@@ -24,6 +23,7 @@ import dev.weft.spi.Operation;
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.SchedulerWaiter;
 import dev.weft.spi.TaskOwner;
+import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The thread that polls for every waiter without a run loop. It ends when no channel is left. */
 public final class SharedPoller {
-    // Invariant: a channel is registered only under LOCK, with the current poller. So one that is found empty under LOCK
+    // Invariant: a channel is registered only under LOCK, with the current poller. So one that is found empty under
+    // LOCK
     // stays empty.
     private static final Object LOCK = new Object();
 

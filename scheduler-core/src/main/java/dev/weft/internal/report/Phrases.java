@@ -1,9 +1,9 @@
 package dev.weft.internal.report;
 
-import dev.weft.internal.jdk.JdkWaits;
 import dev.weft.diagnostics.TaskInfo;
 import dev.weft.diagnostics.WaitInfo;
 import dev.weft.diagnostics.WaitInfo.Blocker;
+import dev.weft.internal.jdk.JdkWaits;
 import dev.weft.internal.util.Text;
 import java.time.Duration;
 import java.util.List;

@@ -1,9 +1,8 @@
 package dev.weft.internal.sim;
 
-import dev.weft.internal.jdk.JdkWaits;
-import java.util.concurrent.ThreadPoolExecutor;
 import dev.weft.Body;
 import dev.weft.internal.jdk.ChildThreads;
+import dev.weft.internal.jdk.JdkWaits;
 import dev.weft.internal.jdk.StandIns;
 import dev.weft.internal.loop.CarrierTask;
 import dev.weft.internal.task.WaitAborted;
@@ -11,6 +10,7 @@ import dev.weft.spi.Operation;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ThreadPoolExecutor;
 import org.jspecify.annotations.Nullable;
 
 /** The threads that one run has made tasks of. Everything belongs to the carrier. */

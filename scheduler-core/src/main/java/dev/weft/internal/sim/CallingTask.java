@@ -1,11 +1,11 @@
 package dev.weft.internal.sim;
 
-import java.util.LinkedHashMap;
-import dev.weft.internal.jdk.LinkedMaps;
 import dev.weft.Task;
+import dev.weft.internal.jdk.LinkedMaps;
 import dev.weft.internal.loop.CarrierTask;
 import dev.weft.internal.task.Carrier;
 import dev.weft.internal.task.ColdState;
+import java.util.LinkedHashMap;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +47,7 @@ public final class CallingTask {
     }
 
     /** Returns whether the caller would change the map by reading an entry. */
+    @SuppressWarnings("NonApiType") // only this class has an access order
     public static boolean reordersByReading(LinkedHashMap<?, ?> map) {
         return LinkedMaps.isAccessOrdered(map);
     }

@@ -1,8 +1,5 @@
 package dev.weft.internal.sim;
 
-import java.util.random.RandomGenerator;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadPoolExecutor;
 import dev.weft.Body;
 import dev.weft.internal.jdk.JdkLocks;
 import dev.weft.internal.jdk.StandIns;
@@ -18,8 +15,11 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.StampedLock;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -176,7 +176,8 @@ public final class JdkHooks {
 
     /** Called as a pool is constructed. One that a static initializer makes is meant to outlive the run. */
     public static void poolMade(ThreadPoolExecutor pool) {
-        if (controllingRun() instanceof SimulatedRun run && run.loop.canSwitch()) run.loop.threads().own(pool);
+        if (controllingRun() instanceof SimulatedRun run && run.loop.canSwitch())
+            run.loop.threads().own(pool);
     }
 
     /** Called as a job enters a pool. One that is busy wakes no worker, so that would not show the escape. */

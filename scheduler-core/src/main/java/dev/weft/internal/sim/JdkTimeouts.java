@@ -1,14 +1,14 @@
 package dev.weft.internal.sim;
 
-import dev.weft.internal.loop.CarrierTask;
-import dev.weft.internal.time.TimeSource;
 import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.weft.internal.jdk.JdkWaits;
 import dev.weft.internal.jdk.WaitTimers.Timer;
+import dev.weft.internal.loop.CarrierTask;
 import dev.weft.internal.sim.JdkWait.Kind;
 import dev.weft.internal.time.DeadlineAction;
+import dev.weft.internal.time.TimeSource;
 import dev.weft.spi.SchedulerClock;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;

@@ -1,10 +1,10 @@
 package dev.weft.internal.sim;
 
-import dev.weft.spi.SchedulerClock;
 import dev.weft.internal.jdk.JdkWaits;
 import dev.weft.internal.jdk.WaitTimers;
 import dev.weft.internal.loop.CarrierTask;
 import dev.weft.internal.report.UserFrames;
+import dev.weft.spi.SchedulerClock;
 import org.jspecify.annotations.Nullable;
 
 /** One stay of a simulated task in the JDK, from when it leaves the carrier until it is resumed. */
@@ -68,7 +68,9 @@ final class JdkWait {
         int depth = 0;
         while (depth < stack.length && UserFrames.isJdk(stack[depth])) depth++;
         // A frame at the top, or just above the thread's own start, has called no method that waits.
-        boolean called = depth > 0 && depth < stack.length && !stack[depth - 1].getMethodName().equals("runWith");
+        boolean called = depth > 0
+                && depth < stack.length
+                && !stack[depth - 1].getMethodName().equals("runWith");
         String call = called ? UserFrames.method(stack[depth - 1]) : entering ? "synchronized" : "the JDK";
         return call.replace('$', '.') + at(stack);
     }

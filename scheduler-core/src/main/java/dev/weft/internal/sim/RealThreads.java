@@ -1,12 +1,12 @@
 package dev.weft.internal.sim;
 
-import dev.weft.internal.task.Waiter;
-import dev.weft.internal.task.SchedulerCore;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Map;
 import dev.weft.internal.loop.CarrierTask;
 import dev.weft.internal.task.Carrier;
+import dev.weft.internal.task.SchedulerCore;
+import dev.weft.internal.task.Waiter;
 import java.lang.Thread.UncaughtExceptionHandler;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Notices, with no agent, the threads that simulated tasks make, and brings their failures to the exploration. */
@@ -14,15 +14,16 @@ final class RealThreads {
     // A thread inherits its origin from the one that constructs it, and the JDK asks the constructing thread for the
     // value to pass on. A failure reaches the JVM's default handler, which is wrapped while any exploration lasts.
 
-    private static final InheritableThreadLocal<@Nullable Origin> ORIGIN = new InheritableThreadLocal<@Nullable Origin>() {
-        @Override
-        protected @Nullable Origin childValue(@Nullable Origin parent) {
-            if (Carrier.taskOfCaller() instanceof CarrierTask task && task.loop instanceof SimulatedLoop loop) {
-                noticeConstruction(loop.run);
-            }
-            return parent;
-        }
-    };
+    private static final InheritableThreadLocal<@Nullable Origin> ORIGIN =
+            new InheritableThreadLocal<@Nullable Origin>() {
+                @Override
+                protected @Nullable Origin childValue(@Nullable Origin parent) {
+                    if (Carrier.taskOfCaller() instanceof CarrierTask task && task.loop instanceof SimulatedLoop loop) {
+                        noticeConstruction(loop.run);
+                    }
+                    return parent;
+                }
+            };
 
     /** The schedulers that live explorations have started. Their threads inherit nothing. */
     private static final Map<SchedulerCore, Origin> SCHEDULERS = new ConcurrentHashMap<>();

@@ -1,17 +1,17 @@
 package dev.weft.internal.sim;
 
-import dev.weft.internal.task.Carrier;
-import dev.weft.internal.jdk.WaitTimers;
-import dev.weft.internal.jdk.UnmountedThreads;
-import dev.weft.internal.jdk.JdkCalls;
 import dev.weft.Body;
 import dev.weft.internal.calls.TaskCalls;
+import dev.weft.internal.jdk.JdkCalls;
+import dev.weft.internal.jdk.UnmountedThreads;
+import dev.weft.internal.jdk.WaitTimers;
 import dev.weft.internal.loop.CarrierTask;
 import dev.weft.internal.loop.RunLoop;
 import dev.weft.internal.sim.Choice.Kind;
 import dev.weft.internal.sim.Simulator.Holdup;
 import dev.weft.internal.sim.Simulator.Rules;
 import dev.weft.internal.sim.Simulator.Trouble;
+import dev.weft.internal.task.Carrier;
 import dev.weft.internal.task.GuardState;
 import dev.weft.internal.task.SchedulerCore;
 import dev.weft.internal.task.TaskState;
@@ -110,7 +110,8 @@ final class SimulatedLoop extends RunLoop {
         if (waiting != null) waiting.beforeResume(task);
         if (threads != null && !task.isAbandoned()) threads.beforeTurn(task);
         super.resume(task);
-        switchIsHidden = isInJdk(task) && (testingSwitch || !simulatesJdkWaits() || task.thread() == null || !leftForJdk(task));
+        switchIsHidden =
+                isInJdk(task) && (testingSwitch || !simulatesJdkWaits() || task.thread() == null || !leftForJdk(task));
         if (threads != null && run.hasBodyEnded() && threads.areOnlyDaemonsLeft()) scheduler.lifecycle.stop();
     }
 
@@ -163,7 +164,8 @@ final class SimulatedLoop extends RunLoop {
 
     /** On any carrier, whose task is leaving it for a timed wait: returns whether a simulation keeps the timer. */
     static boolean takesTimer(WaitTimers.Timer timer) {
-        if (!(Carrier.taskOfCaller() instanceof CarrierTask task && task.loop instanceof SimulatedLoop loop)) return false;
+        if (!(Carrier.taskOfCaller() instanceof CarrierTask task && task.loop instanceof SimulatedLoop loop))
+            return false;
         if (loop.simulatesJdkWaits()) loop.waiting().take(timer);
         return loop.simulatesJdkWaits();
     }
@@ -229,7 +231,9 @@ final class SimulatedLoop extends RunLoop {
     void throwIfAborted(CarrierTask task) {
         if (!isInJdk(task) || testingSwitch) return;
         // A thread that ignores the interrupt which was to stop it would never leave the carrier again.
-        boolean deaf = run.isStopping() && knownThreadOf(task) != null && Thread.currentThread().isInterrupted();
+        boolean deaf = run.isStopping()
+                && knownThreadOf(task) != null
+                && Thread.currentThread().isInterrupted();
         if (deaf || (waiting != null && waiting.takesAbort(task)) || (aborted != null && aborted.add(task))) {
             throw new WaitAborted(task + " was aborted in the JDK");
         }
@@ -258,7 +262,8 @@ final class SimulatedLoop extends RunLoop {
         noticeFailure();
         // Tasks are described from the loop, where all of their stacks can be walked.
         if (++steps > lastAllowedStep - LAST_STEPS) noteBusy(task);
-        if (steps > lastAllowedStep || (waiting != null && maySwitchAt(operation) && waiting.needsPause())) task.stepAside();
+        if (steps > lastAllowedStep || (waiting != null && maySwitchAt(operation) && waiting.needsPause()))
+            task.stepAside();
         else run.simulator.progress++;
         if (aborted != null && aborted.add(task)) throw new WaitAborted(task + " was aborted in its loop");
         poll();
@@ -426,7 +431,10 @@ final class SimulatedLoop extends RunLoop {
         TaskState youngest = Objects.requireNonNull(live.youngest());
         if (waiting == null || youngest.isParked()) {
             youngest.abort();
-        } else if (tasks().reversed().stream().filter(TaskState::isParked).findFirst().orElse(null)
+        } else if (tasks().reversed().stream()
+                        .filter(TaskState::isParked)
+                        .findFirst()
+                        .orElse(null)
                 instanceof TaskState parked) {
             parked.abort();
         } else if (!JdkHooks.isPatched() || !waiting.abortOne()) {
@@ -476,7 +484,8 @@ final class SimulatedLoop extends RunLoop {
             // A thread that spins on Thread.yield would go on spinning on the JDK's scheduler.
             for (int left = queue.size(); left > 0; left--) {
                 CarrierTask task = Objects.requireNonNull(queue.poll());
-                if (!isInJdk(task) || task.thread() == null || !UnmountedThreads.hasYielded(task.thread())) enqueue(task);
+                if (!isInJdk(task) || task.thread() == null || !UnmountedThreads.hasYielded(task.thread()))
+                    enqueue(task);
             }
             run.abandon();
             poll();

@@ -1,9 +1,9 @@
 package dev.weft.internal.sim;
 
-import dev.weft.DeadlockException;
 import static java.util.stream.Collectors.joining;
 
 import dev.weft.Body;
+import dev.weft.DeadlockException;
 import dev.weft.Task;
 import dev.weft.internal.deadlock.DeadlockProof;
 import dev.weft.internal.deadlock.Outsiders;
@@ -46,8 +46,9 @@ final class SimulatedRun implements TaskOwner, SchedulerCore.Parts {
 
     private static final int MOST_BUSY_TASKS = 8;
 
-    private static final String ON_SIGNALS = "\n  Hint: only tasks count as able to end a wait in the JDK. If a thread or"
-            + " a pool from outside the body would,\n      start it inside the body, or wait for it in Weft.blocking.";
+    private static final String ON_SIGNALS =
+            "\n  Hint: only tasks count as able to end a wait in the JDK. If a thread or"
+                    + " a pool from outside the body would,\n      start it inside the body, or wait for it in Weft.blocking.";
     private static final String ON_THREADS =
             "\n  Hint: a thread counts unless it is a daemon, and so does the idle worker of a pool that the body left open.";
 

@@ -1,19 +1,19 @@
 package dev.weft.internal.sim;
 
-import dev.weft.internal.jdk.WaitTimers;
-import dev.weft.internal.jdk.UnmountedThreads;
-import java.util.List;
 import dev.weft.Backend;
 import dev.weft.Body;
 import dev.weft.internal.config.Settings;
 import dev.weft.internal.engine.CarrierEngine;
 import dev.weft.internal.jdk.Continuations;
+import dev.weft.internal.jdk.UnmountedThreads;
 import dev.weft.internal.jdk.VirtualThreads;
+import dev.weft.internal.jdk.WaitTimers;
 import dev.weft.internal.launch.Backends;
 import dev.weft.internal.loop.CarrierTask;
 import dev.weft.internal.task.Carrier;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.task.Waiter;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

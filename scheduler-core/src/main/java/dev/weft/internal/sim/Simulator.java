@@ -1,6 +1,5 @@
 package dev.weft.internal.sim;
 
-import java.util.List;
 import dev.weft.Backend;
 import dev.weft.Body;
 import dev.weft.Task;
@@ -8,6 +7,7 @@ import dev.weft.internal.loop.RunLoop;
 import dev.weft.internal.report.UserFrames;
 import dev.weft.internal.task.TaskState;
 import dev.weft.internal.util.Text;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 

@@ -67,7 +67,8 @@ final class WaitSorter {
     }
 
     private static boolean isInBlockingCall(CarrierTask task) {
-        return task.coldIfAny() instanceof ColdState cold && cold.cancellation.level().isInBlockingCall();
+        return task.coldIfAny() instanceof ColdState cold
+                && cold.cancellation.level().isInBlockingCall();
     }
 
     private Kind sortMonitor(JdkWait wait) {

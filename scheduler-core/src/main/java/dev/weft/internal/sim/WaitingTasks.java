@@ -1,13 +1,12 @@
 package dev.weft.internal.sim;
 
-import dev.weft.internal.task.TaskState;
-import java.util.concurrent.locks.Condition;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.weft.internal.jdk.UnmountedThreads;
 import dev.weft.internal.jdk.WaitTimers;
 import dev.weft.internal.loop.CarrierTask;
 import dev.weft.internal.sim.JdkWait.Kind;
+import dev.weft.internal.task.TaskState;
 import dev.weft.spi.SchedulerClock;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -186,7 +186,8 @@ final class WaitingTasks {
             awaitOpen(SchedulerClock.NEVER);
             return true;
         }
-        boolean due = onLocks.stream().anyMatch(sorter::hasLostLockToOutsider) || (onSignals > 0 && realWork.mayAnswer());
+        boolean due =
+                onLocks.stream().anyMatch(sorter::hasLostLockToOutsider) || (onSignals > 0 && realWork.mayAnswer());
         if (due) loop.awaitMail(LOOK_EVERY_NANOS);
         return due;
     }
@@ -232,7 +233,8 @@ final class WaitingTasks {
 
     /** With every task waiting and no deadline: returns whether a real thread is at work on what one waits for. */
     boolean dependsOnOutsider() {
-        return (onSignals > 0 && realWork.isUnderWay()) || onMonitors.stream().anyMatch(sorter::hasLostMonitorToOutsider);
+        return (onSignals > 0 && realWork.isUnderWay())
+                || onMonitors.stream().anyMatch(sorter::hasLostMonitorToOutsider);
     }
 
     /** Returns whether some task waits for something that a real thread could do as well as a task. */
@@ -244,7 +246,9 @@ final class WaitingTasks {
     @Nullable
     TaskState firstHeldUp(@Nullable TaskState awaiting) {
         if (!open.isEmpty()) return open.iterator().next().task;
-        return awaiting != null || waits.isEmpty() ? awaiting : waits.keySet().iterator().next();
+        return awaiting != null || waits.isEmpty()
+                ? awaiting
+                : waits.keySet().iterator().next();
     }
 
     /**

@@ -43,11 +43,10 @@ public final class ColdState {
     volatile boolean watchedByInterrupter;
 
     private final Waiter waiter;
-    
+
     // Each list is made at its first use, since a shutdown gives every task a cold state.
     private List<Guard> innerSections = NONE;
     private List<Guard> skippedReleases = NONE;
-
 
     private boolean inSection;
 

@@ -1,6 +1,5 @@
 package dev.weft.internal.task;
 
-import java.util.function.Consumer;
 import dev.weft.Task;
 import dev.weft.TaskFailedException;
 import dev.weft.internal.util.Log;
@@ -12,6 +11,7 @@ import dev.weft.spi.TaskOwner;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Takes each failure to its owner, and keeps those that end the run. None is ever dropped. */

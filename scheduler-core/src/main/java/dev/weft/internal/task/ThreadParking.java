@@ -28,7 +28,8 @@ public final class ThreadParking {
     private ThreadParking() {}
 
     /** Returns whether a waker came while the thread was still spinning. */
-    public static boolean await(Waiter waiter, @Nullable Spinner spinner, long deadline, @Nullable ActiveCount counter) {
+    public static boolean await(
+            Waiter waiter, @Nullable Spinner spinner, long deadline, @Nullable ActiveCount counter) {
         if (deadline == SchedulerClock.PAST && waiter.claim(Outcome.TIMED_OUT)) return false;
         if (spinner != null && spinner.spin(waiter, deadline)) return true;
         long start = spinner != null ? System.nanoTime() : 0;

@@ -494,8 +494,7 @@ public abstract non-sealed class Waiter extends SchedulerWaiter {
     }
 
     private CancellationException cancellation(Operation operation, @Nullable Guard guard) {
-        if (this instanceof TaskState task && task.isObserved())
-            task.observer().refused(task.handle, operation, guard);
+        if (this instanceof TaskState task && task.isObserved()) task.observer().refused(task.handle, operation, guard);
         return cancellation(describe(operation, guard));
     }
 

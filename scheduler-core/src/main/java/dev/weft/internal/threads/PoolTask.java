@@ -5,8 +5,11 @@ import dev.weft.internal.jdk.ChildThreads;
 import dev.weft.internal.jdk.VirtualThreads;
 import dev.weft.internal.task.Carrier;
 import dev.weft.internal.task.ThreadParking;
+import dev.weft.internal.util.Fields;
 import dev.weft.internal.util.SpinLock;
 import dev.weft.spi.TaskOwner;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -15,13 +18,20 @@ import org.jspecify.annotations.Nullable;
  * how each of its turns enters the JDK's pool.
  */
 final class PoolTask extends ThreadTask implements Executor, SpinLock.Parallel {
-    // Waking a second worker takes microseconds, and is wasted if the waker is about to park and free its own. So a task
+    // Waking a second worker takes microseconds, and is wasted if the waker is about to park and free its own. So a
+    // task
     // learns whether it usually parks soon after it has woken another. While it does, the woken task waits for it.
     // Only the task itself writes what it has learnt.
     private static final int SOON_NANOS = 5_000;
     private static final byte PROOFS_NEEDED = 3;
     private static final byte WAKE_UPS_PER_SAMPLE = 13;
     private static final int LONGEST_TURN_NANOS = 1_000_000;
+
+    private static final VarHandle FIRST_TURN_TAKEN =
+            Fields.handle(MethodHandles.lookup(), "firstTurnTaken", boolean.class);
+
+    @SuppressWarnings("UnusedVariable") // used through its handle
+    private volatile boolean firstTurnTaken;
 
     /** What the JDK hands over whenever the thread can run. It is set before the thread first runs. */
     private @Nullable Runnable step;
@@ -43,13 +53,23 @@ final class PoolTask extends ThreadTask implements Executor, SpinLock.Parallel {
     /** A queued task has no thread yet. That keeps it small, and spreads the making of threads over the workers. */
     @Override
     void start() {
-        Workers.submit(this, false);
+        try {
+            Workers.submit(this, false);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            // The pool can throw after it has queued the turn, if the system refuses it a new worker.
+            if (takeFirstTurn()) throw e;
+        }
+    }
+
+    /** Returns true once: to the worker that starts the task, or to a spawner that takes it back. */
+    private boolean takeFirstTurn() {
+        return FIRST_TURN_TAKEN.compareAndSet(this, false, true);
     }
 
     /** On a worker: runs the task until it next leaves its carrier. */
     void takeTurn() {
         busySince = 0;
-        if (step == null) startThread();
+        if (step == null && takeFirstTurn()) startThread();
         if (step != null) step.run();
     }
 

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * that is woken in vain steals from a chain of tasks that wake each other, and takes them to a cold cache.
  */
 final class Rescuer {
-    // A worker counts a deferral, queues the turn, and then reads STATE. The rescuer leaves WATCHING, and then reads the
+    // A worker counts a deferral, queues the turn, and then reads STATE. The rescuer leaves WATCHING, and then reads
+    // the
     // queues once more. So one of them sees the other.
     // A turn is deferred only into an empty queue. So if a worker's count stands still and its queue is not empty, the
     // turn may be stranded; and if the count has moved, every earlier turn has been taken.
@@ -47,7 +48,10 @@ final class Rescuer {
         int index = worker.getPoolIndex();
         if (index >= TALLIES.length()) return false;
         Tally tally = TALLIES.get(index);
-        if (tally == null || tally.worker != worker) TALLIES.set(index, tally = new Tally(worker));
+        if (tally == null || tally.worker != worker) {
+            tally = new Tally(worker);
+            TALLIES.set(index, tally);
+        }
         tally.deferrals++;
         return true;
     }

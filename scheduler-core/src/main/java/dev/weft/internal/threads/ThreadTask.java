@@ -1,8 +1,5 @@
 package dev.weft.internal.threads;
 
-import dev.weft.spi.Operation;
-import dev.weft.spi.Guard;
-import java.util.Objects;
 import dev.weft.Body;
 import dev.weft.diagnostics.TaskInfo;
 import dev.weft.internal.task.Spinner;
@@ -11,7 +8,10 @@ import dev.weft.internal.task.ThreadParking;
 import dev.weft.internal.task.ThreadWaiters;
 import dev.weft.internal.task.Waiter;
 import dev.weft.internal.time.CoarseClock;
+import dev.weft.spi.Guard;
+import dev.weft.spi.Operation;
 import dev.weft.spi.TaskOwner;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A task that runs by itself on a thread, platform or virtual. */

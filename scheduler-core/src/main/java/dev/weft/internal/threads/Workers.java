@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 /** Puts the turns of {@link PoolTask}s into the JDK's pool of virtual threads, which does all the stealing. */
 final class Workers {
     private static final ForkJoinPool POOL = (ForkJoinPool) VirtualThreads.defaultScheduler();
-    private static final Runnable NOTHING = () -> {};
 
     /** One turn in this many brings in a thread from outside, which a worker with a queue of its own never would. */
     private static final int TURNS_PER_OUTSIDER = 64;
@@ -56,7 +55,7 @@ final class Workers {
     /** Has an idle worker, if there is one, look for a turn to steal. */
     static void wakeIdleOne() {
         try {
-            if (isAnyIdle()) POOL.execute(NOTHING);
+            if (isAnyIdle()) POOL.execute(() -> {});
         } catch (OutOfMemoryError _) {
             // The rescuer tries again.
         }

@@ -50,9 +50,7 @@ public final class SchedulerWatch implements Lifecycle.Listener {
         this.scheduler = scheduler;
         Settings settings = scheduler.settings;
         int stallTicks = CoarseClock.ticksFor(settings.chosenStallThreshold());
-        this.stalls = scheduler.dispatcher instanceof RunLoop loop
-                ? new StallDetector(loop, stallTicks, this)
-                : null;
+        this.stalls = scheduler.dispatcher instanceof RunLoop loop ? new StallDetector(loop, stallTicks, this) : null;
         this.suspicions =
                 new SuspicionDetector(scheduler, outsiders, CoarseClock.ticksFor(settings.chosenSuspicionThreshold()));
         this.longParks = new LongParks(scheduler, CoarseClock.ticksFor(settings.chosenLongParkThreshold()));

@@ -154,6 +154,8 @@ class CoarseClockTest {
     void theWatchdogDozesWhileAllSchedulersAreIdleAndAnyOfThemWakesIt() {
         ForkedJvm.Result result = ForkedJvm.of(Idling.class).withWeftFlags().run();
 
-        assertThat(result.stdout().lines()).as(result.stderr()).containsExactly("woken", "woken", "woken", "woken", "woken");
+        assertThat(result.stdout().lines())
+                .as(result.stderr())
+                .containsExactly("woken", "woken", "woken", "woken", "woken");
     }
 }

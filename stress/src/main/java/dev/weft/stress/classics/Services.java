@@ -146,7 +146,11 @@ final class Services {
     @Bug(RACE)
     static void oneBuilderServesAllRequests(boolean fixed) throws Exception {
         var shared = new StringBuilder();
-        crowd(3, number -> (fixed ? new StringBuilder() : shared).append("request ").append(number));
+        crowd(
+                3,
+                number -> (fixed ? new StringBuilder() : shared)
+                        .append("request ")
+                        .append(number));
     }
 
     @Bug(WRONG_RESULT)

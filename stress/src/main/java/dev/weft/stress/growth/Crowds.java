@@ -137,7 +137,9 @@ final class Crowds {
         inRun("waiting in " + wait, size -> {
             List<Task> tasks = started(size, maker.apply(size));
             Snapshot snapshot = Scheduler.current().snapshot();
-            if (snapshot.toText().isEmpty() || snapshot.toJson().isEmpty() || snapshot.toDot().isEmpty()) {
+            if (snapshot.toText().isEmpty()
+                    || snapshot.toJson().isEmpty()
+                    || snapshot.toDot().isEmpty()) {
                 throw new AssertionError("A report is empty");
             }
             for (int i = 0; i < size / 4; i++) {
@@ -216,13 +218,17 @@ final class Crowds {
     }
 
     private void scopes() {
-        inRun("a Group with a limit", size -> Group.run(group -> {
-            group.limit(4);
-            everyone(size, () -> group.go(Weft::yieldNow));
-        }));
-        failing("a Group whose members all fail", size -> Group.run(group -> {
-            for (int i = 0; i < size; i++) group.go(Crowds::fail);
-        }));
+        inRun(
+                "a Group with a limit",
+                size -> Group.run(group -> {
+                    group.limit(4);
+                    everyone(size, () -> group.go(Weft::yieldNow));
+                }));
+        failing(
+                "a Group whose members all fail",
+                size -> Group.run(group -> {
+                    for (int i = 0; i < size; i++) group.go(Crowds::fail);
+                }));
         failing("tasks that all fail", size -> started(size, Crowds::fail));
         failing("nested Groups, of which the last fails", size -> nest(size, () -> {}, Crowds::fail));
         failing("nested Groups that all fail", size -> nest(size, Crowds::failWhenCancelled, Crowds::fail));
@@ -279,15 +285,21 @@ final class Crowds {
     }
 
     private void stages() {
-        inRun("a merge of many", size -> Pipeline.run(pipeline -> drain(
-                pipeline.merge(Stream.generate(() -> numbers(2)).limit(size).toList()))));
+        inRun(
+                "a merge of many",
+                size -> Pipeline.run(pipeline -> drain(pipeline.merge(
+                        Stream.generate(() -> numbers(2)).limit(size).toList()))));
         inRun("a wide map", size -> Pipeline.run(pipeline -> drain(pipeline.map(numbers(size), size, n -> n))));
-        inRun("large batches", size -> Pipeline.run(pipeline -> drain(pipeline.batches(numbers(size), size, ofDays(1)))));
-        inRun("a long pipeline", size -> Pipeline.run(pipeline -> {
-            ReceiveChan<Integer> last = numbers(1);
-            for (int i = 0; i < size; i++) last = pipeline.map(last, 1, n -> n);
-            drain(last);
-        }));
+        inRun(
+                "large batches",
+                size -> Pipeline.run(pipeline -> drain(pipeline.batches(numbers(size), size, ofDays(1)))));
+        inRun(
+                "a long pipeline",
+                size -> Pipeline.run(pipeline -> {
+                    ReceiveChan<Integer> last = numbers(1);
+                    for (int i = 0; i < size; i++) last = pipeline.map(last, 1, n -> n);
+                    drain(last);
+                }));
     }
 
     private static Chan<Integer> numbers(int count) {

@@ -18,7 +18,8 @@ public final class Growth {
     /** The compiler and the collector add to some figures and never subtract, so the least of a few is the truest. */
     private static final int MOST_FIGURES = 4;
 
-    private static final OperatingSystemMXBean SYSTEM = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+    private static final OperatingSystemMXBean SYSTEM =
+            ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
 
     private Growth() {}
 

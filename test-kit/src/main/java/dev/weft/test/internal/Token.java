@@ -127,7 +127,8 @@ public record Token(
         int version = Integer.parseInt(parts.group(1));
         if (version < 1 || version > LATEST) {
             throw new IllegalArgumentException("The replay token " + echo(pasted) + " has version " + parts.group(1)
-                    + ", and this test kit reads versions 1 to " + LATEST + ". Use the release of Weft that printed it.");
+                    + ", and this test kit reads versions 1 to " + LATEST
+                    + ". Use the release of Weft that printed it.");
         }
         byte[] bytes = new BigInteger(parts.group(2), RADIX).toByteArray();
         int length = bytes.length - CHECK_BYTES;

@@ -1,8 +1,5 @@
 package dev.weft.test.internal.agent;
 
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
-import java.util.Objects;
 import dev.weft.test.internal.races.RaceSearch;
 import java.lang.instrument.Instrumentation;
 import java.net.URISyntaxException;
@@ -10,7 +7,10 @@ import java.nio.file.Path;
 import java.security.CodeSource;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code -javaagent:} starts when it names the test kit's jar. It also stands in for {@code --add-opens}. */

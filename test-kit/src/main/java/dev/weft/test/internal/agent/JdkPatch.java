@@ -1,7 +1,5 @@
 package dev.weft.test.internal.agent;
 
-import java.lang.classfile.Instruction;
-import java.lang.classfile.instruction.ConstantInstruction;
 import static java.lang.constant.ConstantDescs.CD_Object;
 import static java.lang.constant.ConstantDescs.CD_long;
 
@@ -13,10 +11,12 @@ import java.lang.classfile.ClassModel;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.CodeElement;
 import java.lang.classfile.CodeModel;
+import java.lang.classfile.Instruction;
 import java.lang.classfile.Label;
 import java.lang.classfile.MethodModel;
 import java.lang.classfile.Opcode;
 import java.lang.classfile.TypeKind;
+import java.lang.classfile.instruction.ConstantInstruction;
 import java.lang.classfile.instruction.FieldInstruction;
 import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.classfile.instruction.NewObjectInstruction;
@@ -131,13 +131,18 @@ final class JdkPatch {
         readsClock("java.time.Clock$SystemInstantSource", "millis");
         add("java.time.Clock", new Prologue("currentInstant", (code, _) -> {
             Label real = code.newLabel();
-            hooks.call(code, "now").dup().ifnull(real).areturn().labelBinding(real).pop();
+            hooks.call(code, "now")
+                    .dup()
+                    .ifnull(real)
+                    .areturn()
+                    .labelBinding(real)
+                    .pop();
         }));
         add(VIRTUAL, new Prologue("parkOnCarrierThread", (code, _) -> {
             hooks.call(code.iload(1).aload(0).getfield(type(VIRTUAL), "timeout", CD_long), "beforePinnedPark");
         }));
-        Predicate<CodeElement> isSpinLimit = each ->
-                each instanceof ConstantInstruction constant && constant.constantValue().equals(SPIN_LIMIT_NANOS);
+        Predicate<CodeElement> isSpinLimit = each -> each instanceof ConstantInstruction constant
+                && constant.constantValue().equals(SPIN_LIMIT_NANOS);
         add(JUC + "LinkedTransferQueue$DualNode", new Swap("await", isSpinLimit, (code, limit) -> {
             hooks.call(code.with(limit), "spinLimit");
         }));
@@ -149,7 +154,8 @@ final class JdkPatch {
                 new Swap(
                         methods,
                         each -> isCall(each, "nanoTime") || isCall(each, "currentTimeMillis"),
-                        (code, call) -> hooks.call(code, ((InvokeInstruction) call).name().stringValue())));
+                        (code, call) -> hooks.call(
+                                code, ((InvokeInstruction) call).name().stringValue())));
     }
 
     private void patchChance() {
@@ -208,7 +214,8 @@ final class JdkPatch {
         ClassDesc ordered = type("java.util.LinkedHashSet");
         Predicate<CodeElement> makesSet = each -> (each instanceof NewObjectInstruction made
                         && made.className().name().equalsString("java/util/HashSet"))
-                || (each instanceof InvokeInstruction call && call.owner().name().equalsString("java/util/HashSet"));
+                || (each instanceof InvokeInstruction call
+                        && call.owner().name().equalsString("java/util/HashSet"));
         add(POOL, new Swap("<init>", makesSet, (code, each) -> {
             if (each instanceof InvokeInstruction call) code.invokespecial(ordered, "<init>", call.typeSymbol());
             else code.new_(ordered);
@@ -228,9 +235,11 @@ final class JdkPatch {
     }
 
     private void patchFutures() {
-        add(FUTURE, new Swap("supplyAsync|runAsync|defaultExecutor", each -> isField(each, "ASYNC_POOL"), (code, read) -> {
-            hooks.call(code.with(read), "asyncExecutor");
-        }));
+        add(
+                FUTURE,
+                new Swap("supplyAsync|runAsync|defaultExecutor", each -> isField(each, "ASYNC_POOL"), (code, read) -> {
+                    hooks.call(code.with(read), "asyncExecutor");
+                }));
         add(FUTURE, new Prologue("arrangeTimeout", (code, _) -> {
             returnIfTrue(hooks.call(code.aload(0).lload(1).aload(3), "timeOut"));
         }));
@@ -295,18 +304,21 @@ final class JdkPatch {
             });
         });
         if (!unused.isEmpty()) {
-            throw new IllegalStateException(name + " has changed in " + unused.iterator().next().methods());
+            throw new IllegalStateException(
+                    name + " has changed in " + unused.iterator().next().methods());
         }
         return bytes;
     }
 
     private static boolean applies(Edit edit, MethodModel method) {
         String names = edit.methods();
-        if (!names.equals(ANY_METHOD) && !List.of(names.split("\\|", -1)).contains(method.methodName().stringValue())) {
+        if (!names.equals(ANY_METHOD)
+                && !List.of(names.split("\\|", -1)).contains(method.methodName().stringValue())) {
             return false;
         }
         return method.code()
-                .filter(code -> !(edit instanceof Swap swap) || code.elementStream().anyMatch(swap.finds()))
+                .filter(code ->
+                        !(edit instanceof Swap swap) || code.elementStream().anyMatch(swap.finds()))
                 .isPresent();
     }
 

@@ -33,8 +33,9 @@ public final class MethodReferences {
             int site,
             int arguments)
             throws Throwable {
-        MethodType probeType =
-                MethodType.genericMethodType(arguments).changeReturnType(void.class).appendParameterTypes(int.class);
+        MethodType probeType = MethodType.genericMethodType(arguments)
+                .changeReturnType(void.class)
+                .appendParameterTypes(int.class);
         MethodHandle probe = MethodHandles.lookup()
                 .findStatic(Probes.class, arguments == NO_ARGUMENT ? "staticCall" : "call", probeType);
         MethodType whole = exactType.insertParameterTypes(0, factoryType.parameterList());

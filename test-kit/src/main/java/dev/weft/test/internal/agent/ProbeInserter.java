@@ -229,7 +229,8 @@ final class ProbeInserter implements CodeTransform {
     private static boolean mayHaveContents(String descriptor) {
         if (!descriptor.startsWith("Ljava/")) return descriptor.startsWith("[");
         String className = descriptor.substring(1, descriptor.length() - 1);
-        return !className.startsWith("java/util/concurrent/") && !VALUES.matcher(className).matches();
+        return !className.startsWith("java/util/concurrent/")
+                && !VALUES.matcher(className).matches();
     }
 
     private void call(CodeBuilder out, InvokeInstruction call) {

@@ -1,18 +1,18 @@
 package dev.weft.test.internal.agent;
 
-import java.lang.invoke.MethodHandleInfo;
-import java.lang.constant.MethodHandleDesc;
-import java.lang.constant.DirectMethodHandleDesc;
-import java.lang.constant.ConstantDesc;
-import java.lang.classfile.instruction.InvokeDynamicInstruction;
-import java.lang.classfile.constantpool.MethodHandleEntry;
-import java.lang.classfile.constantpool.MemberRefEntry;
 import dev.weft.internal.sim.JdkHooks;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.CodeElement;
 import java.lang.classfile.Opcode;
+import java.lang.classfile.constantpool.MemberRefEntry;
+import java.lang.classfile.constantpool.MethodHandleEntry;
+import java.lang.classfile.instruction.InvokeDynamicInstruction;
 import java.lang.classfile.instruction.InvokeInstruction;
 import java.lang.constant.ClassDesc;
+import java.lang.constant.ConstantDesc;
+import java.lang.constant.DirectMethodHandleDesc;
+import java.lang.constant.MethodHandleDesc;
+import java.lang.invoke.MethodHandleInfo;
 
 /** What the program's classes and its libraries call in place of three native methods, which the {@link JdkPatch} cannot reach. */
 public final class Redirects {
@@ -37,7 +37,9 @@ public final class Redirects {
 
     /** Copies one element of a method, and redirects it if it is such a call or a reference to such a method. */
     static void copy(CodeBuilder code, CodeElement element) {
-        if (element instanceof InvokeInstruction call && call.opcode() == Opcode.INVOKESTATIC && covers(call.method())) {
+        if (element instanceof InvokeInstruction call
+                && call.opcode() == Opcode.INVOKESTATIC
+                && covers(call.method())) {
             code.invokestatic(SELF, call.name().stringValue(), call.typeSymbol());
         } else if (element instanceof InvokeDynamicInstruction dynamic
                 && Rewriter.targetOf(dynamic) instanceof MethodHandleEntry target

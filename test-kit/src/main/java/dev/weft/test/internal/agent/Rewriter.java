@@ -29,7 +29,8 @@ import org.jspecify.annotations.Nullable;
  * serialVersionUID} stay as they were.
  */
 final class Rewriter {
-    // Making stack map frames anew would need the class hierarchy, which is not to be had while classes load. So the old
+    // Making stack map frames anew would need the class hierarchy, which is not to be had while classes load. So the
+    // old
     // ones are kept: inserted code has no branch, keeps its values in fresh locals, and never comes between a "new" and
     // its label.
     private static final ClassFile FILES =

@@ -42,7 +42,8 @@ final class Transformer implements ClassFileTransformer {
             var rewriter = new Rewriter(loader, bytes);
             byte[] rewritten = rewriter.rewrite();
             if (!rewriter.methodsLeftOut().isEmpty()) {
-                coverage.failed(className, "there is no room for probes in " + rewriter.methodsLeftOut() + ". Split it");
+                coverage.failed(
+                        className, "there is no room for probes in " + rewriter.methodsLeftOut() + ". Split it");
             }
             connect(module);
             return rewritten;
@@ -56,7 +57,8 @@ final class Transformer implements ClassFileTransformer {
 
     private byte @Nullable [] redirectIfLibrary(
             Module module, ClassLoader loader, String name, @Nullable ProtectionDomain domain, byte[] bytes) {
-        if (!LibraryRewriter.mayBeNeededBy(bytes) || !classes.isLibrary(name, domain) || !seesThisKit(loader)) return null;
+        if (!LibraryRewriter.mayBeNeededBy(bytes) || !classes.isLibrary(name, domain) || !seesThisKit(loader))
+            return null;
         byte[] rewritten = LibraryRewriter.rewrite(bytes);
         connect(module);
         return rewritten;

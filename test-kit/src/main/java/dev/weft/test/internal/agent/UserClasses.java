@@ -39,8 +39,8 @@ final class UserClasses {
             if (typed.isEmpty()) continue;
             String prefix = typed.replace('.', '/').replaceFirst("/*\\**$", "") + "/";
             if (!PACKAGE.matcher(prefix).matches()) {
-                throw new Agent.BadSetUp("Weft's agent takes the packages to rewrite, as in "
-                        + Agent.flag() + "=com.acme,org.example.cache, and \"" + typed + "\" is not one.");
+                throw new Agent.BadSetUp("Weft's agent takes the packages to rewrite, as in " + Agent.flag()
+                        + "=com.acme,org.example.cache, and \"" + typed + "\" is not one.");
             }
             included.add(prefix);
         }

@@ -1,6 +1,5 @@
 package dev.weft.test.internal.races;
 
-import java.util.LinkedHashMap;
 import dev.weft.internal.sim.CallingTask;
 import java.security.MessageDigest;
 import java.text.DateFormat;
@@ -15,6 +14,7 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,5 @@
 package dev.weft.test.internal.races;
 
-import java.util.concurrent.locks.StampedLock;
 import dev.weft.Task;
 import dev.weft.internal.sim.CallingTask;
 import dev.weft.internal.sim.Chooser;
@@ -19,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.locks.StampedLock;
 import org.jspecify.annotations.Nullable;
 
 /** Answers the probes of one run. Its public methods run in the task that reached the probe, unless they say otherwise. */
@@ -107,7 +107,9 @@ public final class RaceRun {
         if (!maySwitch(me)) return;
         Variable variable = variableOf(me, site);
         if (variable.use() == Variable.Use.CONSTANT) return;
-        Object target = object != null ? object : Objects.requireNonNull(variable.field()).getDeclaringClass();
+        Object target = object != null
+                ? object
+                : Objects.requireNonNull(variable.field()).getDeclaringClass();
         boolean writes = site.kind == Site.Kind.WRITE;
         Operation operation = writes ? variable.write() : variable.read();
         int part = variable.label().hashCode();

@@ -41,7 +41,7 @@ public final class RaceSearch {
     /** Returns how many runs of the token's search have to come before its own can be repeated. */
     public static int scoutsOf(Token token) {
         // A golden-ratio sequence picks the quarter that ignores the scouts, so it falls on every strategy alike.
-        boolean trustsScouts = token.run() > SCOUTS && token.run() * 0x9E3779B9 >>> 30 != 0;
+        boolean trustsScouts = token.run() > SCOUTS && ((token.run() * 0x9E3779B9) >>> 30) != 0;
         return trustsScouts && token.is(Mode.RACES) && !token.is(Mode.EXHAUSTIVE) ? SCOUTS : 0;
     }
 

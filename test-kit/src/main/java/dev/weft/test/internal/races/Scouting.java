@@ -11,7 +11,8 @@ import java.util.Map;
  * there, so they are cheap and spend their choices where those matter.
  */
 final class Scouting {
-    // A wrong guess hides no race for good: every access is still checked against the paused tasks, and a quarter of the
+    // A wrong guess hides no race for good: every access is still checked against the paused tasks, and a quarter of
+    // the
     // runs ignore what was learnt.
     // A quiet site costs little, and a few runs say too little about it, so it never counts as private.
     private static final int BUSY = 64;

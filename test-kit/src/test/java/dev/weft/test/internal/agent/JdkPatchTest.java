@@ -24,7 +24,10 @@ class JdkPatchTest {
             for (Path file : files.filter(Files::isRegularFile).toList()) {
                 String constants = Files.readString(file, ISO_8859_1);
                 if (constants.contains("nanoTime") || constants.contains("currentTimeMillis")) {
-                    readers.add(root.relativize(file).toString().replace(".class", "").replace('/', '.'));
+                    readers.add(root.relativize(file)
+                            .toString()
+                            .replace(".class", "")
+                            .replace('/', '.'));
                 }
             }
         }
