@@ -238,6 +238,8 @@
           <configuration>
             <useModulePath>false</useModulePath>
             <argLine>${weft.jvmFlags} @{argLine}</argLine>
+            <!-- Many tests wait for a watchdog or another JVM, so two at once take little longer than one. -->
+            <forkCount>2</forkCount>
             <forkedProcessTimeoutInSeconds>900</forkedProcessTimeoutInSeconds>
           </configuration>
         </plugin>
