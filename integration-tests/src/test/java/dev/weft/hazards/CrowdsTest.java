@@ -28,7 +28,6 @@ import dev.weft.testing.OnCarrierBackends;
 import dev.weft.testing.OnEveryBackend;
 import dev.weft.testing.Runs;
 import java.lang.management.ManagementFactory;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -181,29 +180,6 @@ class CrowdsTest {
             }
             assertThat(Scheduler.current().counters().getSwitches()).isLessThan(10L * crowd);
         });
-    }
-
-    /** Some tasks of a crowd begin with a mock wait that is cancelled, for the compiler's sake. */
-    @OnCarrierBackends
-    void everyTaskOfACrowdBeginsAndIsCancelledAlike(Backend backend) {
-        int crowd = 600;
-        var steps = new ArrayList<Integer>();
-        Runs.run(backend, () -> {
-            var ended = new WaitGroup();
-            for (int i = 0; i < crowd; i++) {
-                int own = i;
-                ended.go(() -> {
-                    steps.add(own);
-                    assertThat(Task.current().isCancelled()).isFalse();
-                    Task.current().cancel();
-                    // Only a second cancellation in a row lets others run first.
-                    assertThatThrownBy(new Signal()::await).hasMessageContaining("await on Signal#" + (own + 2));
-                    steps.add(own);
-                });
-            }
-            ended.await();
-        });
-        assertThat(steps).hasSize(2 * crowd).isSorted();
     }
 
     /** No task ends before the last has begun its cleanup, which in all takes longer than the grace period. */

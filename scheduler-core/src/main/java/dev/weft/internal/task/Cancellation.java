@@ -67,10 +67,6 @@ public final class Cancellation {
         return before;
     }
 
-    void forgetThrown() {
-        thrown = false;
-    }
-
     /** In the waiter: notes that its code has heard of the cancellation, so that its cleanup runs uninterrupted. */
     public void tell() {
         if (level.cancelledRegions == 0) return;

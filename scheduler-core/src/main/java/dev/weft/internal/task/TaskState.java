@@ -250,7 +250,6 @@ public abstract class TaskState extends Waiter implements EngineTask {
     public final Body<?> begin() {
         Body<?> work = Objects.requireNonNull(body);
         body = null;
-        if (attention == 0 && Rehearsal.isDue(id)) Rehearsal.run(this);
         if (attention != 0) beginSlowly();
         return work;
     }
