@@ -365,6 +365,11 @@
                   <exclude>dev.weft.internal</exclude>
                   <exclude>dev.weft.support</exclude>
                   <exclude>dev.weft.test.internal</exclude>
+                  <!-- japicmp takes a new element of an annotation for an abstract method, although these have defaults.
+                       Remove them once the revision to compare with has them. -->
+                  <exclude>dev.weft.test.WeftTest#jdkThreads()</exclude>
+                  <exclude>dev.weft.test.WeftTest#races()</exclude>
+                  <exclude>dev.weft.test.WeftTest#ignoreRace()</exclude>
                 </excludes>
               </parameter>
             </configuration>
