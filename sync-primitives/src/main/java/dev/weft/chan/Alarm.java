@@ -24,8 +24,7 @@ sealed class Alarm permits Timer {
     // List.of(timer, ticker), which users' code could then not compile against.
     // All state is under guard; due is also read without it, as a hint.
     // Invariant: a leader among the receivers wakes no later than due. Whoever sets or stops the alarm sends the
-    // leaders
-    // to look again.
+    // leaders to look again.
     static final Operation RESET = Operation.immediate("reset");
     static final Operation STOP = Operation.immediate("stop");
     private static final Operation TRY_RECEIVE = Operation.immediate("tryReceive");

@@ -11,11 +11,9 @@ import org.jspecify.annotations.Nullable;
 /** One direction of a socket: who may use the transport, and who waits for it to be ready. */
 final class Lane {
     // Invariant: one caller at most has taken the lane, and keeps it while it waits. So two writes never mix. The
-    // others
-    // get it in the order in which they came.
+    // others get it in the order in which they came.
     // Invariant: no signal is lost. A caller reads signals before it tries the transport, and parks only if the count
-    // is
-    // still the same under the guard.
+    // is still the same under the guard.
     // All fields are written under guard.
     private final Guard guard;
 

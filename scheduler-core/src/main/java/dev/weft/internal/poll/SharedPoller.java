@@ -10,8 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** The thread that polls for every waiter without a run loop. It ends when no channel is left. */
 public final class SharedPoller {
     // Invariant: a channel is registered only under LOCK, with the current poller. So one that is found empty under
-    // LOCK
-    // stays empty.
+    // LOCK stays empty.
     private static final Object LOCK = new Object();
 
     /** Closing a channel wakes the thread, so it needs a time limit only to end. */

@@ -19,8 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PoolTask extends ThreadTask implements Executor, SpinLock.Parallel {
     // Waking a second worker takes microseconds, and is wasted if the waker is about to park and free its own. So a
-    // task
-    // learns whether it usually parks soon after it has woken another. While it does, the woken task waits for it.
+    // task learns whether it usually parks soon after it has woken another. While it does, the woken task waits for it.
     // Only the task itself writes what it has learnt.
     private static final int SOON_NANOS = 5_000;
     private static final byte PROOFS_NEEDED = 3;

@@ -13,8 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Rescuer {
     // A worker counts a deferral, queues the turn, and then reads STATE. The rescuer leaves WATCHING, and then reads
-    // the
-    // queues once more. So one of them sees the other.
+    // the queues once more. So one of them sees the other.
     // A turn is deferred only into an empty queue. So if a worker's count stands still and its queue is not empty, the
     // turn may be stranded; and if the count has moved, every earlier turn has been taken.
     private static final long PERIOD_NANOS = 500_000;

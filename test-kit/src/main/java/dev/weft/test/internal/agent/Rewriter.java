@@ -30,9 +30,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Rewriter {
     // Making stack map frames anew would need the class hierarchy, which is not to be had while classes load. So the
-    // old
-    // ones are kept: inserted code has no branch, keeps its values in fresh locals, and never comes between a "new" and
-    // its label.
+    // old ones are kept: inserted code has no branch, keeps its values in fresh locals, and never comes between a "new"
+    // and its label.
     private static final ClassFile FILES =
             ClassFile.of(ClassFile.StackMapsOption.DROP_STACK_MAPS, ClassFile.ShortJumpsOption.FAIL_ON_SHORT_JUMPS);
 

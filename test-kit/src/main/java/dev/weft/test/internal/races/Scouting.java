@@ -12,8 +12,7 @@ import java.util.Map;
  */
 final class Scouting {
     // A wrong guess hides no race for good: every access is still checked against the paused tasks, and a quarter of
-    // the
-    // runs ignore what was learnt.
+    // the runs ignore what was learnt.
     // A quiet site costs little, and a few runs say too little about it, so it never counts as private.
     private static final int BUSY = 64;
     private static final int SHARED = -1;
