@@ -6,6 +6,7 @@ import dev.weft.Scheduler;
 import dev.weft.internal.sim.Simulator;
 import dev.weft.test.internal.Token;
 import dev.weft.test.internal.Token.Mode;
+import dev.weft.test.internal.agent.Agent;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
 import java.nio.file.Path;
@@ -215,6 +216,7 @@ public final class Explorer {
          */
         public Exploration explore(Body<?> body) {
             Objects.requireNonNull(body, "the body to explore is null");
+            Agent.refuseBadSetUp();
             return Watch.explore(plan.withSystemProperties(), body);
         }
     }

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** What {@code -javaagent:} starts when it names the test kit's jar. It also stands in for {@code --add-opens}. */
 public final class Agent {
     private static volatile @Nullable Transformer transformer;
+    private static volatile @Nullable String badSetUp;
 
     private Agent() {}
 
@@ -28,10 +29,15 @@ public final class Agent {
         try {
             install(packages, instrumentation);
         } catch (BadSetUp e) {
-            // If this method throws, the JVM aborts with a report that looks like a crash of its own.
+            // A throw from here looks like a crash of the JVM, and on JDK 27 an exit from here hangs.
             System.err.println(e.getMessage());
-            System.exit(1);
+            badSetUp = e.getMessage();
         }
+    }
+
+    /** Throws an IllegalStateException if the JVM was given the agent, and it could not start. */
+    public static void refuseBadSetUp() {
+        if (badSetUp instanceof String problem) throw new IllegalStateException(problem);
     }
 
     /** The JVM's command line has to be corrected. */
