@@ -9,11 +9,14 @@ import static org.awaitility.Awaitility.await;
 
 import dev.weft.Backend;
 import dev.weft.Scheduler;
+import dev.weft.Weft;
 import dev.weft.chan.Chan;
 import dev.weft.testing.OnEveryBackend;
 import dev.weft.testing.Runs;
+import java.lang.ref.WeakReference;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.ReentrantLock;
 import org.junit.jupiter.api.Test;
 
@@ -57,6 +60,35 @@ class AfterCloseTest {
         }
         bystander.join();
         await().untilAsserted(() -> assertThat(passed).containsExactlyInAnyOrder("abandoned", "bystander"));
+    }
+
+    /** On the other backends an abandoned task is a parked thread, which the JDK keeps. */
+    @Test
+    void aFutureThatOnlyAnAbandonedTaskAwaitsIsCollected() {
+        WeakReference<?> future = abandonAnAwaiter();
+        await().until(() -> {
+            System.gc();
+            return future.refersTo(null);
+        });
+    }
+
+    private static WeakReference<?> abandonAnAwaiter() {
+        var never = new CompletableFuture<String>();
+        var gate = new Semaphore(0);
+        var scheduler = Scheduler.builder()
+                .backend(Backend.CONTINUATION)
+                .shutdownGrace(ofMillis(100))
+                .start();
+        scheduler.go("awaiter", () -> Weft.uncancellable(() -> Weft.await(never)));
+        // While this call might still complete the future, the shutdown does not abort the wait.
+        scheduler.go("slow", () -> Weft.blocking(() -> gate.acquireUninterruptibly()));
+        try {
+            await().until(() -> never.getNumberOfDependents() > 0 && gate.hasQueuedThreads());
+            assertThatIllegalStateException().isThrownBy(scheduler::close).withMessageContaining("gave up on 2 tasks");
+        } finally {
+            gate.release();
+        }
+        return new WeakReference<>(never);
     }
 
     @OnEveryBackend

@@ -4,10 +4,10 @@ import dev.weft.internal.task.GuardState;
 import dev.weft.internal.task.Latch;
 import dev.weft.internal.task.Waiter;
 import dev.weft.internal.util.TinyLock;
+import dev.weft.internal.util.WeakIdentityMap;
 import dev.weft.spi.SchedulerClock;
 import dev.weft.spi.WaitDescription;
-import java.util.IdentityHashMap;
-import java.util.Map;
+import java.lang.ref.WeakReference;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -17,11 +17,11 @@ import java.util.concurrent.CompletableFuture;
 final class AwaitedFuture {
     // Invariant: under LOCK, a future is in the table exactly while it has waiters.
     // The first waiter adds the callback before it leaves, and the last to leave removes it.
-    private static final int LARGEST_TABLE_KEPT = 1024;
     private static final TinyLock LOCK = Waiter.newLock();
 
-    private static Map<CompletableFuture<?>, AwaitedFuture> table = new IdentityHashMap<>();
-    private static boolean oversized;
+    /** Weak on both sides, since an abandoned task never leaves. Its waiters and the callback keep a value alive. */
+    private static final WeakIdentityMap<CompletableFuture<?>, WeakReference<AwaitedFuture>> TABLE =
+            new WeakIdentityMap<>();
 
     private final Latch completed = new Latch(GuardState.unnumbered("CompletionStage", AwaitedFuture::describe));
     private final CompletableFuture<Boolean> givenUp = new CompletableFuture<>();
@@ -50,27 +50,24 @@ final class AwaitedFuture {
     private AwaitedFuture joinOthers(CompletableFuture<?> future) {
         LOCK.lock();
         try {
-            AwaitedFuture earlier = table.putIfAbsent(future, this);
-            oversized |= table.size() > LARGEST_TABLE_KEPT;
-            if (earlier == null) return this;
-            earlier.waiters++;
-            return earlier;
+            WeakReference<AwaitedFuture> entry = TABLE.get(future);
+            if (entry != null && entry.get() instanceof AwaitedFuture earlier) {
+                earlier.waiters++;
+                return earlier;
+            }
+            TABLE.put(future, new WeakReference<>(this));
+            return this;
         } finally {
             LOCK.unlock();
         }
     }
 
     /** Returns whether the caller was the last waiter. */
-    @SuppressWarnings("UndefinedEquals") // the table goes by identity
     private boolean leave(CompletableFuture<?> future) {
         LOCK.lock();
         try {
             if (--waiters > 0) return false;
-            table.remove(future);
-            if (oversized && table.isEmpty()) {
-                table = new IdentityHashMap<>(); // it never shrinks by itself
-                oversized = false;
-            }
+            TABLE.remove(future);
             return true;
         } finally {
             LOCK.unlock();
