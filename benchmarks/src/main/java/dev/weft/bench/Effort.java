@@ -1,6 +1,7 @@
 package dev.weft.bench;
 
 import dev.weft.bench.programs.Cell;
+import dev.weft.bench.programs.Workload;
 import java.time.Duration;
 import java.util.List;
 
@@ -32,6 +33,10 @@ record Effort(Depth depth, int iterationMillis, boolean allocation, List<String>
 
     int warmups(Cell cell) {
         int ofJvm = cell.hasLongBatches() ? depth.longWarmups : depth.warmups;
+        // Its channel calls are rare, so they are compiled late, and the compiler then takes a core from the workers.
+        if (cell.workload() == Workload.POOL) {
+            ofJvm *= 4;
+        }
         return cell.contender().isGo() ? Math.min(ofJvm, 1) : ofJvm;
     }
 
