@@ -27,7 +27,7 @@ import picocli.CommandLine.Parameters;
         name = "./weft stress",
         sortOptions = false,
         exitCodeOnInvalidInput = Stress.BAD_USAGE,
-        description = "Tries to break Weft, in about half an hour. See docs/stress.md.",
+        description = "Tries to break Weft, in about twenty minutes. See docs/stress.md.",
         footer = {
             "%nParts:",
             "  model     random programs against a sequential model, on every backend",
