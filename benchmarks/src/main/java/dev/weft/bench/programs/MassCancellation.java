@@ -51,14 +51,14 @@ final class MassCancellation {
 
     /** Returns the process's CPU time just before the first interrupt. */
     private Duration interruptThreads(int tasks) throws InterruptedException {
-        var silent = new CountDownLatch(1);
         var started = new CountDownLatch(tasks);
         var threads = new ArrayList<Thread>();
         for (int k = 0; k < tasks; k++) {
             threads.add(Thread.startVirtualThread(() -> {
                 try {
                     started.countDown();
-                    silent.await();
+                    // A latch each, since every thread that leaves a shared one walks its whole queue.
+                    new CountDownLatch(1).await();
                 } catch (InterruptedException _) {
                     cleaned.incrementAndGet();
                 }
